@@ -1,0 +1,14 @@
+"""Runs one contender on one core and prints its seconds, quality and the process's peak megabytes."""
+
+import importlib
+import json
+import os
+import resource
+import sys
+
+if __name__ == "__main__":
+    if hasattr(os, "sched_setaffinity"):
+        os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+    seconds, quality = getattr(importlib.import_module(sys.argv[1]), sys.argv[2])()
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    print(f"\n{json.dumps([float(seconds), float(quality), peak])}")

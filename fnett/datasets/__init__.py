@@ -1,0 +1,1 @@
+"""Reading tables, splitting and scaling rows, and generating synthetic data."""

@@ -1,0 +1,1 @@
+"""Synthetic data sets, each a frozen set of options that makes a table."""

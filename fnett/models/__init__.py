@@ -1,0 +1,1 @@
+"""The trainer contract and the four families, which do not import each other."""

@@ -1,0 +1,1 @@
+"""Neural networks on fuzzy numbers (Villarreal and Arango 2014)."""

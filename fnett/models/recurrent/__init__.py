@@ -1,0 +1,1 @@
+"""Recurrent system identification (Nguyen and Trinh)."""

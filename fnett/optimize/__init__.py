@@ -1,0 +1,1 @@
+"""Solvers over flat vectors and callables. They never see a model."""

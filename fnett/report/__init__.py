@@ -1,0 +1,1 @@
+"""Comparisons, claims and plots, all drawn from stored results."""
