@@ -54,7 +54,7 @@ class Fit(Generic[ModelT]):
     chosen: Mapping[str, JsonValue] = field(default_factory=dict)
     """What the trainer picked from the training rows. Users are told."""
     figures: Mapping[str, float] = field(default_factory=dict)
-    """More columns of the results. `work` is the count of multiply-adds by which claims of cost are judged."""
+    """More columns of the results. `work` counts multiply-adds, by which claims of cost are judged."""
 
 
 class Trainer(Options, Generic[DataT]):
@@ -68,7 +68,7 @@ class Trainer(Options, Generic[DataT]):
     """The class that opens its saved models, or None for a reference that is only scored."""
 
     def check(self, data: DataT) -> None:
-        """Raise `InputError`, quickly and before any run starts, if these options cannot train on the data."""
+        """Raise `InputError`, before any run starts, if these options cannot train on the data."""
 
     def prepare(self) -> None:
         """Import the libraries and kernels that `fit` needs, so that this is not counted as fitting."""

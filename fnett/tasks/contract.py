@@ -27,7 +27,7 @@ class Score:
 @dataclass(frozen=True)
 class Evaluation:
     scores: Mapping[str, float]
-    """Become `train_<name>` or `test_<name>`. Those not in the task's `scores` are stored but not compared."""
+    """Become `train_<name>` or `test_<name>`. Only those in the task's `scores` are compared."""
     predictions: pd.DataFrame
     """What `predict` would write, then the known values as `<column>_true`: one row for each row of data."""
     tables: Mapping[str, pd.DataFrame] = field(default_factory=dict)
@@ -59,6 +59,8 @@ class Task(Stored, Generic[DataT, TaskModelT]):
     """The scores that tables show. The first one ranks."""
     ordered: ClassVar[bool] = False
     """Whether rows are steps in time, which splits keep together and in order."""
+    class_targets: ClassVar[bool] = False
+    """Whether targets are names, among which `NA` is a class and not a missing value."""
     predict_options: ClassVar[frozenset[str]] = frozenset()
     """The fields of `PredictOptions` that mean something here. The others are refused."""
 

@@ -1,0 +1,188 @@
+"""The one reader of users' tables: CSV, TSV, space-separated text and .xlsx."""
+
+import csv
+import functools
+import io
+import re
+import warnings
+import zipfile
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+
+from fnett.arrays import Ints
+from fnett.datasets.header import SPACES, Header, find_header, split_line
+from fnett.datasets.numerals import Mark, Notation
+from fnett.datasets.table import Table
+from fnett.datasets.text import read_bytes, to_utf8
+from fnett.errors import InputError, suggest
+from fnett.options import Options
+
+MOST_WORKBOOK_BYTES = 2**31
+_SAMPLED_LINES = 300
+_SAMPLED_CELLS = 200
+
+
+class ReadOptions(Options):
+    """What settles a doubt about how a file was saved."""
+
+    columns: tuple[str, ...] | None = Field(None, min_length=1)
+    """Names for the columns of a file with no header."""
+    encoding: str | None = None
+    """The text encoding, such as cp1252 or gbk. Default: detected."""
+    separator: Literal[",", ";", "|", "tab", "space"] | None = None
+    """What lies between cells. Default: detected on the header line."""
+    decimal: Mark | None = None
+    """The decimal mark. The other mark then sets off thousands. Default: detected."""
+    sheet: str | None = None
+    """The sheet of an .xlsx file. Default: the one that has the columns."""
+
+
+def read_table(path: Path, wanted: Collection[str] = (), options: ReadOptions | None = None) -> Table:
+    return parse_table(read_bytes(path), str(path), wanted, options)
+
+
+def parse_table(
+    content: bytes, name: str, wanted: Collection[str] = (), options: ReadOptions | None = None
+) -> Table:
+    """The table in a file's bytes. The `wanted` column names show which line is its header."""
+    options = options or ReadOptions()
+    if content.startswith(b"PK\x03\x04"):
+        return _parse_workbook(content, name, wanted, options)
+    if content.startswith(b"\xd0\xcf\x11\xe0"):
+        raise InputError(f"{name} is an old or encrypted Excel file: save it as .xlsx or CSV")
+    return _parse_text(to_utf8(content, name, options.encoding), name, wanted, options)
+
+
+def _parse_workbook(content: bytes, name: str, wanted: Collection[str], options: ReadOptions) -> Table:
+    """A sheet goes on as CSV text, so that it is read by the same rules."""
+    try:
+        if (
+            sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(content)).infolist())
+            > MOST_WORKBOOK_BYTES
+        ):
+            raise ValueError(f"it unpacks to more than the limit of {MOST_WORKBOOK_BYTES // 2**30} GB")
+        with warnings.catch_warnings(action="ignore"):  # openpyxl remarks on styles that it skips
+            sheets = pd.read_excel(
+                io.BytesIO(content), None, header=None, dtype=object, na_filter=False, engine="openpyxl"
+            )
+    except Exception as error:  # openpyxl raises many kinds
+        raise InputError(f"{name} is not a readable .xlsx file: {error}") from error
+    if options.sheet is not None:
+        if options.sheet not in sheets:
+            raise InputError(f"{name} has no sheet {options.sheet!r}: {suggest(options.sheet, sheets)}")
+        sheets = {options.sheet: sheets[options.sheet]}
+    as_csv = options.model_copy(update={"separator": ","})
+    tables: dict[str, Table] = {}
+    problems = []
+    for title, cells in sheets.items():
+        text = cells.to_csv(header=False, index=False, lineterminator="\n").encode()
+        try:
+            tables[title] = _parse_text(text, f"{name} [{title}]", wanted, as_csv)
+        except InputError as problem:
+            problems.append(problem)
+    if not tables:
+        raise problems[0]
+    fitting = [title for title, table in tables.items() if all(map(table.has, wanted))]
+    if len(fitting) > 1:
+        raise InputError(
+            f"{name} has several tables: set data.sheet (or --sheet) to one of {', '.join(fitting)}"
+        )
+    return tables[(fitting or list(tables))[0]]
+
+
+def _parse_text(content: bytes, name: str, wanted: Collection[str], options: ReadOptions) -> Table:
+    if b"\r" in content:
+        content = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    stream = io.BytesIO(content)
+    head = [stream.readline() for _ in range(_SAMPLED_LINES)]
+    lines = [line.decode().rstrip("\n") for line in head]
+    separator = {"tab": "\t", "space": SPACES}.get(options.separator or "", options.separator)
+    try:
+        header = find_header(lines, wanted, options.columns, separator)
+        if header is None:
+            if not any(map(str.strip, lines)):
+                raise InputError(f"{name} is empty")
+            raise InputError(f"{name} has no header line: name its columns with data.columns (or --columns)")
+        sample = [split_line(line, header.separator) for line in lines[header.first_row :]]
+    except csv.Error as error:
+        raise InputError(f"{name} is not a table: {error}") from error
+    notation = (
+        Notation(options.decimal, thousands=True)
+        if options.decimal
+        else Notation.of(
+            (cell for cells in sample for cell in cells[:_SAMPLED_CELLS]),
+            commas_are_common=header.separator in ";\t" and len(header.names) > 1,
+        )
+    )
+    body = content[sum(map(len, head[: header.first_row])) :].rstrip(b"\x1a")
+    return _parse_body(body, name, header, notation)
+
+
+def _parse_body(body: bytes, name: str, header: Header, notation: Notation) -> Table:
+    width = len(header.names)
+    spaced = header.separator == SPACES
+    separator = header.separator.encode()
+
+    def parse(text: bytes, **more: Any) -> pd.DataFrame:
+        # A first line of numbers, one more than the header's names, makes pandas keep any surplus cell.
+        first = separator.join(b"%d" % column for column in range(width + 1)) + b"\n"
+        with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
+            frame: pd.DataFrame = pd.read_csv(
+                io.BytesIO(first + text),
+                sep=r"\s+" if spaced else header.separator,
+                decimal=notation.decimal if notation.decimal != header.separator else ".",
+                skip_blank_lines=False,
+                skipinitialspace=True,
+                keep_default_na=False,
+                na_values=[""],
+                **more,
+            )
+        return frame.set_axis(range(width + 1), axis=1)
+
+    def too_wide(line: int) -> InputError:
+        return InputError(
+            f"{name}, line {line}: there are more cells than the {width} columns ({', '.join(header.names[:12])})."
+            ' A cell that holds the separator needs quotes, as in "tri(1, 2, 3)"'
+        )
+
+    if not spaced and separator * 2 + b"\n" in body + b"\n":
+        body = re.sub(b"(?<![%b])[%b]{2,}$" % (separator, separator), b"", body, flags=re.MULTILINE)
+    try:
+        frame = parse(body)
+    except pd.errors.ParserError as error:
+        if place := re.search(r"in line (\d+)", str(error)):
+            raise too_wide(header.first_row + int(place[1]) - 1) from error
+        place = re.search(r"at row (\d+)", str(error))
+        where = f", line {header.first_row + int(place[1])}" if place else ""
+        raise InputError(f"{name}{where}: a quotation mark is never closed") from error
+    if not isinstance(frame.index, pd.RangeIndex):  # pandas took the first row's surplus for an index
+        raise too_wide(header.first_row + 1)
+    lines = _line_numbers(frame, body) + header.first_row
+    filled = frame.notna().to_numpy()
+    surplus = frame[width].dropna().astype(str).str.strip()
+    if len(surplus := surplus[surplus != ""]):
+        raise too_wide(lines[surplus.index[0]])
+    kept = filled[:, :width].any(axis=1)
+    if spaced and (short := kept & ~filled[:, width - 1]).any():
+        raise InputError(
+            f"{name}, line {lines[short.argmax()]}: there are fewer cells than the {width} columns"
+            f" ({', '.join(header.names[:12])}), and spaces cannot show which is missing"
+        )
+    if not kept.any():
+        raise InputError(f"{name} has no rows under its header")
+    table = Table(name, header.names, lines, frame, functools.cache(lambda: parse(body, dtype=str)), notation)
+    return table if kept.all() else table.take(kept)
+
+
+def _line_numbers(frame: pd.DataFrame, body: bytes) -> Ints:
+    """Each row's line, counted from 1. A quoted cell may span several."""
+    lines = np.arange(1, len(frame) + 1)
+    if b'"' in body and body.count(b"\n") + (not body.endswith(b"\n")) > len(frame):
+        breaks = frame.select_dtypes(exclude="number").map(lambda cell: str(cell).count("\n")).sum(axis=1)
+        lines[1:] += breaks.to_numpy(dtype=int).cumsum()[:-1]
+    return lines
