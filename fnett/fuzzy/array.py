@@ -42,7 +42,7 @@ class FuzzyArray:
         low, high = np.asarray(lower, dtype=float), np.asarray(upper, dtype=float)
         if low.shape != high.shape or low.ndim == 0 or low.shape[-1] < 2:
             raise InputError(
-                f"the ends should share a shape (..., cuts) of 2 or more cuts, not {low.shape} and {high.shape}"
+                f"the ends should share a shape (..., 2 or more cuts), not {low.shape} and {high.shape}"
             )
         # Comparisons are false for NaN, and cuts that nest inside a finite support are finite.
         if not (
@@ -52,7 +52,9 @@ class FuzzyArray:
             and np.isfinite(low[..., 0]).all()
             and np.isfinite(high[..., 0]).all()
         ):
-            raise InputError("a fuzzy number needs finite, ordered ends, and each cut inside the one below it")
+            raise InputError(
+                "a fuzzy number needs finite, ordered ends, and each cut inside the one below it"
+            )
         object.__setattr__(self, "lower", low)
         object.__setattr__(self, "upper", high)
 
@@ -249,7 +251,9 @@ class FuzzyArray:
         for gap in (self.lower - upper, lower - self.upper):  # each grows with alpha
             apart = np.minimum((gap <= 0).sum(axis=-1, keepdims=True), self.cuts - 1).clip(1)
             before, after = (np.take_along_axis(gap, cut, axis=-1)[..., 0] for cut in (apart - 1, apart))
-            share = np.divide(-before, after - before, out=np.asarray(1.0 * (before <= 0)), where=after > before)
+            share = np.divide(
+                -before, after - before, out=np.asarray(1.0 * (before <= 0)), where=after > before
+            )
             heights.append((apart[..., 0] - 1 + share.clip(0, 1)) / (self.cuts - 1))
         return np.asarray(np.minimum(*heights))
 

@@ -1,5 +1,6 @@
 """A table's fuzzy numbers, kept as they were given so that they can be cut at any count of levels."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from fnett.arrays import Floats, Ints
 from fnett.fuzzy.array import FuzzyArray
+from fnett.fuzzy.cells import Cell
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,18 @@ class FuzzyColumn:
     def of(cls, outlines: Outlines) -> Self:
         index = np.arange(len(outlines.points))
         return cls((outlines,), np.zeros_like(index), index)
+
+    @classmethod
+    def of_cells(cls, cells: Sequence[Cell]) -> Self:
+        groups: dict[tuple[int, bool], list[int]] = {}
+        for row, (points, bell) in enumerate(cells):
+            groups.setdefault((len(points), bell), []).append(row)
+        forms: list[Outlines] = []
+        form, index = np.empty((2, len(cells)), dtype=np.int64)
+        for (_, bell), rows in groups.items():
+            form[rows], index[rows] = len(forms), np.arange(len(rows))
+            forms.append(Outlines(np.array([cells[row].points for row in rows], dtype=float), bell))
+        return cls(tuple(forms), form, index)
 
     def __len__(self) -> int:
         return len(self.index)

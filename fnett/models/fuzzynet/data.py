@@ -56,7 +56,7 @@ class FuzzyData:
         return side_by_side(self.target_columns, cuts)
 
     def scalers(self, *, declared: bool = False) -> tuple[Scaler, Scaler]:
-        """For inputs and for targets: to 0..1 over the supports, widened to the `declared` ranges if asked."""
+        """For inputs and targets: to 0..1 over the supports, widened to the `declared` ranges if asked."""
 
         def fitted(numbers: FuzzyArray, names: tuple[str, ...]) -> Scaler:
             seen = Scaler.unit_range(np.concatenate(numbers.support))
