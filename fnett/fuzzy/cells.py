@@ -8,13 +8,15 @@ import numpy as np
 from fnett.errors import InputError
 from fnett.fuzzy.array import DEFAULT_CUTS, MOST_CUTS, FuzzyArray
 
-LARGEST = 1e150
-"""Squares of larger numbers overflow."""
+LARGEST = 1e100
+"""No measurement is larger, and products of larger numbers overflow."""
 
 FORMS = "a number, [1, 2], tri(1, 2, 3), trap(1, 2, 3, 4), bell(1, 2, 3, 4) or cuts(...)"
 
-# For each form, which of its numbers stands at each of the four corners.
-_CORNERS = {"[": (0, 0, 1, 1), "tri": (0, 1, 1, 2), "trap": (0, 1, 2, 3), "bell": (0, 1, 2, 3)}
+CORNERS = {2: (0, 0, 1, 1), 3: (0, 1, 1, 2), 4: (0, 1, 2, 3)}
+"""Which of two, three or four given numbers stands at each corner."""
+
+_COUNTS = {"[": 2, "tri": 3, "trap": 4, "bell": 4}
 _CALL = re.compile(r"(tri|trap|bell|cuts)\s*\((.*)\)|(\[)(.*)\]", re.IGNORECASE | re.DOTALL | re.ASCII)
 _SPACED_COMMA = re.compile(r",\s")
 _THOUSANDS = {mark: re.compile(rf"\s*[+-]?[1-9]\d{{0,2}}[{other}]\d{{3}}\s*") for mark, other in (".,", ",.")}
@@ -107,7 +109,7 @@ def parse_cell(text: str, decimal: str = ".") -> Cell:
             raise InputError(f"{quoted(text)} should hold both ends of 2 to {MOST_CUTS} cuts")
         points = tuple(numbers)
     else:
-        a, b, c, d = _CORNERS[form]
+        a, b, c, d = CORNERS[_COUNTS[form]]
         if len(numbers) != d + 1:
             raise InputError(
                 f"{quoted(text)} should hold {d + 1} numbers, not {len(numbers)}"
@@ -124,7 +126,8 @@ def _numbers(parts: list[str], text: str, decimal: str) -> list[float]:
     for part in parts:
         if ("," if decimal == "." else ".") in part and _THOUSANDS[decimal].fullmatch(part):
             raise InputError(
-                f"{part.strip()} in {quoted(text)} could be a thousand: the decimal mark here is {decimal!r}"
+                f"{part.strip()} in {quoted(text)} could be thousands or a fraction, as the decimal mark here"
+                f" is {decimal!r}: set data.decimal (or --decimal), or write it without the mark"
             )
         try:
             number = float(part.replace(",", ".").replace("_", "?"))  # float() would skip underscores

@@ -12,6 +12,7 @@ from pydantic import Field
 from fnett.arrays import Ints
 from fnett.datasets.scaling import Scaler
 from fnett.fuzzy import MOST_CUTS, FuzzyArray
+from fnett.fuzzy.cells import cell_texts
 from fnett.fuzzy.column import FuzzyColumn, Outlines
 from fnett.models.contract import Model
 
@@ -106,3 +107,13 @@ class FuzzyModel(Model):
     @abstractmethod
     def export(self, inputs: Sequence[str], targets: Sequence[str]) -> pd.DataFrame:
         """The weights as `fnett show --format csv` writes them, given the variables' names."""
+
+    def weight_table(self, inputs: Sequence[str], targets: Sequence[str]) -> pd.DataFrame:
+        """The weights as `fnett show` prints them: from `export`, one row a weight, as a cell."""
+        cuts = self.export(inputs, targets)
+        weights = cuts.groupby(["layer", "from", "to"], sort=False)
+        ends = cuts.iloc[np.lexsort((cuts["alpha"], weights.ngroup()))]
+        numbers = FuzzyArray(
+            *(ends[end].to_numpy().reshape(weights.ngroups, -1) for end in ("lower", "upper"))
+        )
+        return weights.size().index.to_frame(index=False).assign(weight=cell_texts(numbers.resample(2), 4))
