@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from fnett.datasets.table import fold_name
+from fnett.names import fold_name
 
 SPACES = " "
 """As a separator: any run of spaces and tabs."""

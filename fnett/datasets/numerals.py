@@ -69,7 +69,7 @@ class Notation:
         )
         if (foreign := matching(_fraction(other))).any():
             row = int(foreign.argmax())
-            cause = f"but the file's decimal mark is {self.decimal!r}: use one mark throughout, or set data.decimal"
+            cause = f"but the decimal mark is {self.decimal!r}: use one throughout, or set data.decimal"
             raise refuse(row, f"{cells.iloc[row]!r} has {other!r}, {cause}")
         cells = cells.mask(cells.str.contains(other, regex=False), "").str.replace(self.decimal, ".")
         return pd.to_numeric(cells, errors="coerce").to_numpy(dtype=float)

@@ -127,6 +127,7 @@ def _parse_body(body: bytes, name: str, header: Header, notation: Notation) -> T
     width = len(header.names)
     spaced = header.separator == SPACES
     separator = header.separator.encode()
+    columns = f"the {width} columns ({', '.join(header.names[:12])}{', ...' * (width > 12)})"
 
     def parse(text: bytes, **more: Any) -> pd.DataFrame:
         # A first line of numbers, one more than the header's names, makes pandas keep any surplus cell.
@@ -146,7 +147,7 @@ def _parse_body(body: bytes, name: str, header: Header, notation: Notation) -> T
 
     def too_wide(line: int) -> InputError:
         return InputError(
-            f"{name}, line {line}: there are more cells than the {width} columns ({', '.join(header.names[:12])})."
+            f"{name}, line {line}: there are more cells than {columns}."
             ' A cell that holds the separator needs quotes, as in "tri(1, 2, 3)"'
         )
 
@@ -167,11 +168,11 @@ def _parse_body(body: bytes, name: str, header: Header, notation: Notation) -> T
     surplus = frame[width].dropna().astype(str).str.strip()
     if len(surplus := surplus[surplus != ""]):
         raise too_wide(lines[surplus.index[0]])
-    kept = filled[:, :width].any(axis=1)
+    kept = np.asarray(filled[:, :width].any(axis=1))
     if spaced and (short := kept & ~filled[:, width - 1]).any():
         raise InputError(
-            f"{name}, line {lines[short.argmax()]}: there are fewer cells than the {width} columns"
-            f" ({', '.join(header.names[:12])}), and spaces cannot show which is missing"
+            f"{name}, line {lines[short.argmax()]}: there are fewer cells than {columns},"
+            " and spaces cannot show which is missing"
         )
     if not kept.any():
         raise InputError(f"{name} has no rows under its header")

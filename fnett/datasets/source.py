@@ -13,10 +13,11 @@ from pydantic import AliasChoices, BeforeValidator, Field, NonNegativeInt, Seria
 from fnett.datasets.bundled import BUNDLED
 from fnett.datasets.generators.contract import Generator
 from fnett.datasets.reader import ReadOptions, parse_table
-from fnett.datasets.table import Table, fold_name
-from fnett.datasets.text import read_bytes
+from fnett.datasets.table import Table
+from fnett.datasets.text import file_name, read_bytes
 from fnett.datasets.variables import Variable
 from fnett.errors import InputError, log, suggest
+from fnett.names import fold_name
 
 
 def one_or_many(value: Any) -> Any:
@@ -98,8 +99,10 @@ def load_source(
     inputs = _default_inputs(spec, table, wanted) if spec.inputs is None else spec.inputs
     _check_names(spec, table, inputs)
     if spec.rows:
+        if spec.rows[0] >= len(table):
+            raise InputError(f"rows {list(spec.rows)} lie past the end: {table.source} has {len(table)} rows")
         if spec.rows[1] > len(table):
-            raise InputError(f"data.rows is {list(spec.rows)}, but {table.source} has {len(table)} rows")
+            log.warning("Rows %s end early: %s has %d rows.", list(spec.rows), table.source, len(table))
         table = table.take(slice(*spec.rows))
     if spec.missing == "drop":
         table = _complete_rows(spec, table, inputs, class_targets)
@@ -108,8 +111,7 @@ def load_source(
 
 def find_file(name: str, folder: Path) -> Path:
     public = os.environ.get("FNETT_DATA")
-    # Bytes, as under a C locale Python could not otherwise name a file with an accent.
-    relative = Path(os.fsdecode(name.encode(errors="replace"))).expanduser()
+    relative = Path(os.path.expanduser(file_name(name)))  # noqa: PTH111 (Path.expanduser can raise)
     places = [folder / relative] + ([Path(public) / relative] if public else [])
     for path in places:
         if os.path.exists(path):  # noqa: PTH110 (unlike Path.exists, this never raises)

@@ -10,14 +10,11 @@ import pandas as pd
 from fnett.arrays import Bools, Floats, Ints, Texts
 from fnett.datasets.numerals import Notation
 from fnett.errors import InputError, suggest
+from fnett.names import fold_name
+from fnett.writing import unguard
 
 _SPREADSHEET_ERRORS = ("#N/A", "#N/D", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!")
 _MISSING_NUMBERS = ("na", "n/a", "nan", "null", "none", "-")
-
-
-def fold_name(name: str) -> str:
-    """The form in which names and labels are matched: no letter case, single spaces, one Unicode form."""
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 @dataclass(frozen=True)
@@ -111,7 +108,7 @@ class Table:
             cells = self.as_typed()[position].loc[cells.index]
         # Each distinct cell is tidied once, as columns of words repeat a few. Code -1 is an empty cell.
         codes, distinct = pd.factorize(cells)
-        tidy = [unicodedata.normalize("NFC", str(cell).strip()) for cell in distinct.tolist()]
+        tidy = [unicodedata.normalize("NFC", unguard(str(cell).strip())) for cell in distinct.tolist()]
         return pd.Series(np.array([*tidy, ""], dtype=object)[codes], dtype=object)
 
     def _numbers(self, name: str) -> Floats:

@@ -1,5 +1,6 @@
 """From a path to UTF-8 text, for tables and specs alike."""
 
+import os
 from pathlib import Path
 
 from fnett.errors import InputError, log
@@ -10,11 +11,20 @@ _LEAST_CONFIDENCE = 0.018  # a table has few words to judge by, and weaker guess
 _NON_LETTERS = bytes.maketrans(bytes(range(0x40)), b" " * 0x40)
 
 
-def read_bytes(path: Path) -> bytes:
+def file_name(text: str) -> Path:
+    """The path that a spec's text names. Under a C locale, Python could not otherwise spell an accent."""
+    return Path(os.fsdecode(text.encode(errors="replace")))
+
+
+def read_bytes(path: Path, limit: int | None = None) -> bytes:
     try:
-        return path.read_bytes()
+        with path.open("rb") as file:
+            content = file.read(-1 if limit is None else limit + 1)
     except (OSError, ValueError) as error:
         raise InputError(f"cannot read {path}: {getattr(error, 'strerror', error)}") from error
+    if limit is not None and len(content) > limit:
+        raise InputError(f"{path} is larger than the limit of {limit // 1024} KB")
+    return content
 
 
 def to_utf8(content: bytes, name: str, encoding: str | None = None) -> bytes:

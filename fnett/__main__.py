@@ -1,0 +1,3 @@
+from fnett.cli.main import main
+
+main()

@@ -1,0 +1,62 @@
+"""Commands that tell what fnett offers."""
+
+import shutil
+from pathlib import Path
+
+import click
+
+from fnett.cli.output import note, print_grid, write
+from fnett.datasets.bundled import BUNDLED
+from fnett.errors import InputError, suggest
+from fnett.report.grid import Grid
+from fnett.writing import json_text
+
+
+@click.command()
+@click.argument("name", required=False)
+def trainers(name: str | None) -> None:
+    """List the trainers, or the options of the trainer or generator NAME."""
+    from fnett.experiment import registry
+    from fnett.experiment.schema import option_rows, summary
+
+    entries = {task: registry.entry(task) for task in registry.TASKS}
+    if name is None:
+        rows = [(task, t.name, summary(t)) for task, entry in entries.items() for t in entry.trainers]
+        notes = ["A task's first trainer is its default. `fnett trainers NAME` lists a trainer's options."]
+        print_grid(Grid("", ("task", "trainer", "method"), rows, text_columns=3, notes=notes))
+        return
+    offered = [
+        (task, model) for task, entry in entries.items() for model in entry.trainers + entry.generators
+    ]
+    found = [(task, model) for task, model in offered if model.name == name]
+    if not found:
+        raise InputError(f"unknown trainer {name!r}; {suggest(name, (model.name for _, model in offered))}")
+    for index, (task, model) in enumerate(found):
+        write("\n" if index else "")
+        header = ("option", "default", "values", "meaning")
+        print_grid(Grid(f"{name} ({task}): {summary(model)}", header, option_rows(model), text_columns=4))
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path, file_okay=False))
+def examples(folder: Path) -> None:
+    """Copy the bundled experiments/ and data/ into DIR. Files that are there already are kept."""
+    kept = []
+    for source in sorted(path for part in ("experiments", "data") for path in (BUNDLED / part).rglob("*.*")):
+        copy = folder / source.relative_to(BUNDLED)
+        if not copy.exists():
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(source, copy)
+        elif copy.read_bytes() != source.read_bytes():
+            kept.append(str(copy))
+    if kept:
+        note(f"Kept your own {', '.join(kept)}.")
+    note(f"The examples are in {folder}. Try: fnett train {folder / 'experiments' / 'ediav.yaml'}")
+
+
+@click.command()
+def schema() -> None:
+    """Print the JSON Schema of specs, with which editors complete and check them."""
+    from fnett.experiment.schema import spec_schema
+
+    write(json_text(spec_schema()))

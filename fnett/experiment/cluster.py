@@ -1,0 +1,87 @@
+"""Doing runs on a Dask cluster, which shares no disk with this machine."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from fnett.errors import InputError, log
+from fnett.experiment.execute import Outcome, execute, failure
+from fnett.experiment.local import Outcomes
+from fnett.experiment.plan import Dataset, Job, code_version
+
+_CONNECT_SECONDS = 4
+
+
+@contextmanager
+def connect(address: str) -> Iterator[Any]:
+    try:
+        import dask
+        from distributed import Client
+    except ImportError as error:
+        raise InputError(
+            '--scheduler needs Dask: install fnett with its extra, as in pip install ".[dask]"'
+        ) from error
+    with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}):
+        try:
+            client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from error
+        with client:
+            _check_workers(client, address)
+            yield client
+
+
+def _check_workers(client: Any, address: str) -> None:
+    try:
+        versions = client.run(code_version)
+    except Exception as error:
+        raise InputError(f"the workers at {address} cannot import fnett: {error}") from error
+    if others := set(versions.values()) - {code_version()}:
+        raise InputError(
+            f"a worker at {address} has fnett {others.pop()}, not {code_version()}: install the same"
+        )
+    if not versions:
+        log.warning("The scheduler at %s has no workers yet. Waiting for one.", address)
+
+
+def run_on_cluster(
+    client: Any, jobs: Sequence[Job], datasets: Mapping[str, Dataset], time_limit: float | None
+) -> Outcomes:
+    from distributed import as_completed
+
+    # As a task, not scattered, a data set is sent once and yet outlives any worker that holds it.
+    sent = {
+        key: client.submit(_unwrap, _Opaque(datasets[key]), pure=False)
+        for key in {job.dataset for job in jobs}
+    }
+    futures = client.map(
+        _work,
+        [_Opaque(job) for job in jobs],
+        [sent[job.dataset] for job in jobs],
+        time_limit=time_limit,
+        pure=False,
+    )
+    job_of = {future.key: job for future, job in zip(futures, jobs, strict=True)}
+    completed = as_completed(futures, loop=client.loop)
+    del futures  # so that the cluster can forget each result once it is fetched
+    for future in completed:
+        try:
+            outcome = future.result()
+        except Exception as error:  # such as a run that killed each worker it was given to
+            outcome = failure(job_of[future.key], f"{type(error).__name__}: {error}")
+        yield outcome
+
+
+class _Opaque:
+    """Keeps Dask from taking a dataclass apart in search of futures."""
+
+    def __init__(self, value: Any) -> None:
+        self.value = value
+
+
+def _unwrap(dataset: _Opaque) -> Any:
+    return dataset.value
+
+
+def _work(job: _Opaque, dataset: Dataset, time_limit: float | None) -> Outcome:
+    return execute(job.value, dataset, time_limit)

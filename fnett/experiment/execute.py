@@ -1,0 +1,188 @@
+"""One run: split, fit, score. It touches no disk, so it can happen on any machine."""
+
+import functools
+import platform
+import sys
+import threading
+import time
+import traceback
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from threadpoolctl import ThreadpoolController
+
+from fnett.datasets.splits import holdout
+from fnett.errors import InputError
+from fnett.experiment.model_file import SavedModel, model_bytes
+from fnett.experiment.plan import Dataset, Job, code_version
+from fnett.experiment.results import HISTORY, MODEL, PREDICTIONS, RESULTS_FORMAT
+from fnett.models.contract import Data, OnStep
+from fnett.writing import frame_csv, plain, rows_csv, setting_text
+
+_MOST_HISTORY_ROWS = 2_000
+
+
+@dataclass(frozen=True)
+class Outcome:
+    record: dict[str, Any]
+    """What `result.json` holds. Its `row` is the run's line in the results."""
+    files: Mapping[str, bytes] = field(default_factory=dict)
+    timed_out: bool = False
+
+
+class _AbandonedError(Exception):
+    """Ends a fit that nobody waits for any more."""
+
+
+def execute(job: Job, dataset: Dataset, time_limit: float | None = None) -> Outcome:
+    """Do a run, or say why it failed. It has a thread of its own, so no long library call delays Ctrl-C."""
+    outcomes: list[Outcome] = []
+    abandoned = threading.Event()
+
+    def work() -> None:
+        try:
+            _thread_pools(len(sys.modules)).limit(limits=1)  # BLAS sums depend on the count of threads
+            outcomes.append(_run(job, dataset, abandoned))
+        except InputError as error:
+            outcomes.append(failure(job, str(error)))
+        except Exception as error:
+            outcomes.append(failure(job, f"{type(error).__name__}: {error}", traceback.format_exc()))
+
+    job.trainer.prepare()
+    thread = threading.Thread(target=work, daemon=True)
+    try:
+        thread.start()
+        thread.join(time_limit)
+        if outcomes:
+            return outcomes[0]
+    finally:
+        abandoned.set()
+    return Outcome(failure(job, f"stopped at the time limit of {time_limit:g} s").record, timed_out=True)
+
+
+def failure(job: Job, error: str, trace: str | None = None) -> Outcome:
+    row = _row(job, "failed") | {"error": error}
+    return Outcome({"format": RESULTS_FORMAT, "row": row, "stop_reason": error, "traceback": trace})
+
+
+@functools.lru_cache(maxsize=1)
+def _thread_pools(_modules_imported: int) -> ThreadpoolController:
+    """Finding the loaded libraries is slow, and needed again only after an import."""
+    return ThreadpoolController()
+
+
+def _row(job: Job, status: str) -> dict[str, Any]:
+    row = {"run": job.run, "trainer": job.label, "seed": job.seed, "fold": job.fold, "status": status}
+    swept = {
+        key: setting_text(value) if isinstance(value, list | dict) else value
+        for key, value in job.swept.items()
+    }
+    return (
+        row
+        | {"fit_seconds": None, "parameters": None}
+        | swept
+        | {"dataset": job.dataset, "format": RESULTS_FORMAT}
+    )
+
+
+def _rng(job: Job) -> np.random.Generator:
+    return np.random.default_rng([job.seed, job.fold + 1] if isinstance(job.fold, int) else job.seed)
+
+
+def _run(job: Job, dataset: Dataset, abandoned: threading.Event) -> Outcome:
+    task, train, test = dataset.task, dataset.data, dataset.test
+    if rows := dataset.rows(job.seed, job.fold):
+        train, test = train.take(rows[0]), train.take(rows[1])
+    history: list[dict[str, Any]] = []
+
+    def still_wanted(**_values: float | str) -> None:
+        if abandoned.is_set():
+            raise _AbandonedError
+
+    def record_step(**values: float | str) -> None:
+        still_wanted()
+        history.append({"step": len(history), "seconds": time.perf_counter() - start, **values})
+
+    start = time.perf_counter()
+    fit = job.trainer.fit(train, _rng(job), record_step)
+    seconds = time.perf_counter() - start
+
+    parts = {"train": train} if test is None else {"train": train, "test": test}
+    evaluations = {part: task.evaluate(fit.model, data, dataset.split.warmup) for part, data in parts.items()}
+    scores = {
+        f"{part}_{name}": v for part, result in evaluations.items() for name, v in result.scores.items()
+    }
+    if job.validate:
+        scores |= _validation_scores(job, dataset, train, still_wanted)
+    scored = evaluations[list(parts)[-1]]
+    diverged = scored.diverged or not np.isfinite(scored.scores[task.scores[0].name])
+
+    predictions = scored.predictions
+    if not dataset.simulated and "row" not in predictions:
+        positions = pd.Series(rows[1] if rows else np.arange(len(predictions)), predictions.index, name="row")
+        predictions = pd.concat([positions, predictions], axis=1)
+    files = {f"{name}.csv": frame_csv(table).encode() for name, table in scored.tables.items()}
+    files[PREDICTIONS] = frame_csv(predictions).encode()
+    files[HISTORY] = rows_csv(plain(_thinned(history)) or [{"step": 0, "seconds": seconds}]).encode()
+    if job.trainer.model_type is not None:
+        columns = dataset.settings["data"].get("columns")
+        files[MODEL] = model_bytes(SavedModel(task, job.trainer.name, fit.model, columns))
+
+    row = _row(job, "diverged" if diverged else "ok")
+    bookkeeping = {key: row.pop(key) for key in ("dataset", "format")}
+    row |= (
+        {"fit_seconds": seconds, "parameters": fit.model.parameters}
+        | scores
+        | dict(fit.figures)
+        | bookkeeping
+    )
+    trainer = {"use": job.trainer.name, "label": job.label} | job.trainer.model_dump(mode="json")
+    record = {
+        "format": RESULTS_FORMAT,
+        "row": row,
+        "stop_reason": fit.stop_reason,
+        "chosen": fit.chosen,
+        "spec": {"task": task.name, **dataset.settings, "seeds": [job.seed], "trainers": [trainer]},
+        "data_hash": dataset.data_hash,
+        "versions": _versions(),
+    }
+    return Outcome(plain(record), files)
+
+
+def _validation_scores(job: Job, dataset: Dataset, train: Data, on_step: OnStep) -> dict[str, float]:
+    """Scores of one more fit, on training rows that it did not see. Too few rows for that give none."""
+    if len(train) < 2:
+        return {}
+    fitted, held = holdout(len(train), dataset.split.validation, *dataset.shuffling(job.seed, train))
+    try:
+        model = job.trainer.fit(train.take(fitted), _rng(job), on_step).model
+        scores = dataset.task.evaluate(model, train.take(held), None).scores
+    except InputError:
+        return {}
+    return {
+        f"validation_{score.name}": scores[score.name]
+        for score in dataset.task.scores
+        if score.name in scores
+    }
+
+
+def _thinned(history: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """The early steps, where most happens, then evenly spaced ones up to the last."""
+    if len(history) <= _MOST_HISTORY_ROWS:
+        return history
+    early = _MOST_HISTORY_ROWS // 2
+    return history[:early] + [
+        history[step] for step in np.linspace(early, len(history) - 1, early).astype(int)
+    ]
+
+
+def _versions() -> dict[str, str]:
+    return {
+        "fnett": code_version(),
+        "python": platform.python_version(),
+        "numpy": np.__version__,
+        "pandas": pd.__version__,
+    }

@@ -1,0 +1,198 @@
+"""Reading a folder of results. It needs only the standard library, which keeps `compare` quick."""
+
+import json
+import statistics
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from fnett.errors import InputError, log, suggest
+
+RESULTS_FORMAT = 1
+FINAL = "all"
+"""The fold of a model that was trained on all training rows."""
+MANIFEST = "experiment.json"
+RESULTS_JSON, RESULTS_CSV, RUNS = "results.json", "results.csv", "runs"
+RECORD, MODEL, HISTORY, PREDICTIONS = "result.json", "model.npz", "history.csv", "predictions.csv"
+
+Row = dict[str, Any]
+_MANIFEST_KEYS = {"name": str, "task": str, "scores": list, "datasets": dict, "trainers": dict, "runs": list}
+_ROW_KEYS = frozenset(("run", "trainer", "seed", "fold", "status", "dataset"))
+
+
+@dataclass(frozen=True)
+class Experiment:
+    folder: Path
+    manifest: dict[str, Any]
+    rows: list[Row]
+
+    @property
+    def name(self) -> str:
+        return str(self.manifest["name"])
+
+    def run_folder(self, row: Row) -> Path:
+        return self.folder / RUNS / Path(row["run"]).name
+
+    def sweep_winners(self, rows: Iterable[Row]) -> dict[str, str]:
+        """For each sweep, the label with the best mean validation score. Test scores play no part."""
+        score = self.manifest["scores"][0]
+        values: dict[str, list[float | None]] = defaultdict(list)
+        column = f"validation_{score['name']}"
+        for row in rows:
+            if column in row:
+                values[row["trainer"]].append(row[column])
+        sign = -1 if score["higher_is_better"] else 1
+        means = {label: sign * statistics.fmean(v) for label, v in values.items() if None not in v}  # type: ignore[arg-type]
+        winners: dict[str, str] = {}
+        for label in sorted(means, key=means.__getitem__):
+            winners.setdefault(self.manifest["trainers"][label]["sweep"], label)
+        return winners
+
+    def final_rows(self) -> dict[str, Row]:
+        """For each label, the run of the first seed's final model."""
+        rows: dict[str, Row] = {}
+        for row in self.rows:
+            if row["fold"] == FINAL:
+                rows.setdefault(row["trainer"], row)
+        return rows
+
+
+def read_json(path: Path) -> Any:
+    try:
+        return json.loads(path.read_bytes())
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from error
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is damaged: {error}") from error
+
+
+def _read_versioned(path: Path) -> dict[str, Any]:
+    content = read_json(path)
+    if not isinstance(content, dict) or not isinstance(content.get("format"), int):
+        raise InputError(f"{path} was not written by fnett")
+    if content["format"] > RESULTS_FORMAT:
+        raise InputError(
+            f"{path} has results format {content['format']}, from a newer fnett."
+            f" This one reads up to format {RESULTS_FORMAT}: upgrade it"
+        )
+    return content
+
+
+def read_record(folder: Path) -> dict[str, Any]:
+    """A run's `result.json`, provided that the run's files are whole."""
+    record = _read_versioned(folder / RECORD)
+    try:
+        cut = [name for name, size in record["files"].items() if (folder / name).stat().st_size != size]
+        if cut or not record["row"].keys() >= _ROW_KEYS:
+            raise ValueError(f"{cut[0] if cut else RECORD} has changed")
+    except (OSError, KeyError, AttributeError, ValueError) as error:
+        raise InputError(f"{folder} is damaged: {error}") from error
+    return record
+
+
+def read_experiment(folder: Path) -> Experiment:
+    if not (folder / MANIFEST).is_file():
+        raise InputError(
+            f"{folder} holds no fnett results" if folder.exists() else f"{folder} does not exist"
+        )
+    manifest = _read_versioned(folder / MANIFEST)
+    if not all(isinstance(manifest.get(key), kind) and manifest[key] for key, kind in _MANIFEST_KEYS.items()):
+        raise InputError(f"{folder / MANIFEST} is damaged: it lacks some of {', '.join(_MANIFEST_KEYS)}")
+    rows = _table_rows(folder, manifest)
+    if rows is None:
+        rows = _rows_from_runs(folder, manifest["runs"])
+    if not rows:
+        raise InputError(f"{folder} holds no finished run")
+    if missing := len(manifest["runs"]) - len(rows):
+        log.warning(
+            "%s lacks %d of its %d runs. Train again to finish them.", folder, missing, len(manifest["runs"])
+        )
+    return Experiment(folder, manifest, rows)
+
+
+def _table_rows(folder: Path, manifest: dict[str, Any]) -> list[Row] | None:
+    """The rows of `results.json`, which is absent while training goes on or after it was killed."""
+    path = folder / RESULTS_JSON
+    if not path.exists():
+        return None
+    try:
+        rows: list[Row] = read_json(path)
+        planned = set(manifest["runs"])
+        if not all(row.keys() >= _ROW_KEYS and row["run"] in planned for row in rows):
+            raise ValueError
+    except (ValueError, TypeError, AttributeError):
+        log.warning("%s is damaged, so the runs' own files are read.", path)
+        return None
+    return rows
+
+
+def _rows_from_runs(folder: Path, runs: Sequence[str]) -> list[Row]:
+    rows = []
+    for run in runs:
+        if (path := folder / RUNS / Path(str(run)).name).exists():
+            try:
+                rows.append(read_record(path)["row"])
+            except InputError as error:
+                log.warning("Skipped: %s", error)
+    return rows
+
+
+def read_experiments(folders: Iterable[Path]) -> list[Experiment]:
+    """The experiments in the folders, or directly under them. Any other is named and skipped."""
+    experiments, problems = [], []
+    for folder in {path.resolve(): path for top in folders for path in _experiment_folders(top)}.values():
+        try:
+            experiments.append(read_experiment(folder))
+        except InputError as error:
+            problems.append(str(error))
+    if not experiments:
+        raise InputError("\n".join(problems))
+    for problem in problems:
+        log.warning("Skipped: %s", problem)
+    return experiments
+
+
+def _experiment_folders(top: Path) -> list[Path]:
+    if (top / MANIFEST).is_file() or not any(top.glob(f"*/{MANIFEST}")):
+        return [top]
+    return sorted(path for path in top.iterdir() if path.is_dir())
+
+
+def find_model(path: Path, label: str | None = None) -> Path:
+    """The model file that a run's folder, an experiment's folder or the file's own path stands for."""
+    if not path.is_dir():
+        return path
+    if (path / MODEL).exists():
+        return path / MODEL
+    if (path / RECORD).exists():
+        return _model_of(path, read_record(path)["row"])
+    experiment = read_experiment(path)
+    finals = experiment.final_rows()
+    labels = list(experiment.manifest["trainers"])
+    winners = experiment.sweep_winners(experiment.rows)
+    entries = {trainer["sweep"] or name for name, trainer in experiment.manifest["trainers"].items()}
+    if label is None and len(entries) == 1:
+        label = entries.pop()
+    if label not in labels and label in winners:
+        log.info("Using %s, the sweep's winner on validation rows.", winners[label])
+        label = winners[label]
+    if label not in labels:
+        cause = "has several trainers" if label is None else f"has no single trainer {label!r}"
+        raise InputError(
+            f"{path} {cause}: name one with --trainer; {suggest(label or '', [*winners, *labels])}"
+        )
+    if label not in finals:
+        raise InputError(f"{path} has no final model of {label} yet: train again to finish it")
+    if len(experiment.manifest["datasets"]) > 1:
+        log.info("The experiment sweeps its data. Using the first setting: %s.", finals[label]["run"])
+    return _model_of(experiment.run_folder(finals[label]), finals[label])
+
+
+def _model_of(folder: Path, row: Row) -> Path:
+    if row["status"] == "failed":
+        raise InputError(f"{folder} has no model, as the run failed: {row.get('error')}")
+    if not (folder / MODEL).exists() and MODEL not in read_record(folder)["files"]:
+        raise InputError(f"{folder} has no model: {row['trainer']} is a reference that is only scored")
+    return folder / MODEL

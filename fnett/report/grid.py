@@ -1,0 +1,92 @@
+"""A table of text, and its Markdown and LaTeX forms, in which users' text stays text."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+_LATEX = {
+    **{sign: f"\\{sign}" for sign in "&%$#_{}"},
+    **{sign: f"{{{sign}}}" for sign in "[]*"},  # after a line break these would be read as its argument
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "±": r"$\pm$",
+}
+# An underscore inside a word is plain text in Markdown.
+_MARKDOWN = re.compile(r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])")
+
+
+@dataclass(frozen=True)
+class Grid:
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    text_columns: int = 1
+    """How many of the first columns hold words. The rest hold numbers, and align right."""
+    bold_rows: Collection[int] = ()
+    notes: Sequence[str] = ()
+
+    def markdown(self) -> str:
+        def line(cells: Sequence[str], bold: bool = False) -> str:
+            texts = map(markdown_text, cells)
+            return "| " + " | ".join(f"**{text}**" if bold and text else text for text in texts) + " |"
+
+        rule = "|" + "---|" * self.text_columns + "--:|" * (len(self.header) - self.text_columns)
+        rows = [line(row, index in self.bold_rows) for index, row in enumerate(self.rows)]
+        title = [f"**{markdown_text(self.title)}**"] if self.title else []
+        return (
+            "\n\n".join(
+                [*title, "\n".join([line(self.header), rule, *rows]), *map(markdown_text, self.notes)]
+            )
+            + "\n"
+        )
+
+    def latex(self) -> str:
+        def line(cells: Sequence[str], bold: bool = False) -> str:
+            texts = map(_latex_text, cells)
+            return " & ".join(rf"\textbf{{{text}}}" if bold and text else text for text in texts) + r" \\"
+
+        alignment = "l" * self.text_columns + "r" * (len(self.header) - self.text_columns)
+        caption = _latex_text(" ".join([f"{self.title}.", *self.notes]))
+        return "\n".join(
+            [
+                r"\begin{table}",
+                r"\centering",
+                rf"\caption{{{caption}}}",
+                rf"\begin{{tabular}}{{{alignment}}}",
+                r"\toprule",
+                line(self.header),
+                r"\midrule",
+                *(line(row, index in self.bold_rows) for index, row in enumerate(self.rows)),
+                r"\bottomrule",
+                r"\end{tabular}",
+                "\\end{table}\n",
+            ]
+        )
+
+
+def printable(text: str) -> str:
+    """Text with its control characters spelled out, as they could move a terminal's cursor."""
+    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", lambda found: repr(found[0])[1:-1], text)
+
+
+def markdown_text(text: str) -> str:
+    text = _MARKDOWN.sub(r"\\\g<0>", printable(" ".join(text.split())))
+    return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+
+
+def _latex_text(text: str) -> str:
+    return printable(" ".join(text.split())).translate(str.maketrans(_LATEX))
+
+
+def number(value: float | None, digits: int = 4) -> str:
+    """A few significant digits, with an exponent only for the very small and the very large."""
+    if value is None:
+        return ""
+    if 10**digits <= abs(value) < 1e9:
+        return f"{value:.0f}"
+    text = f"{value:.{max(digits - 2, 1)}e}" if 0 < abs(value) < 1e-3 else f"{value:.{digits}g}"
+    return re.sub(r"e([+-])0", r"e\1", text)

@@ -1,0 +1,79 @@
+"""What a family's plots are drawn from, and what they give back. They read stored results only."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from fnett.experiment.model_file import SavedModel, read_model
+from fnett.experiment.results import FINAL, MODEL, Experiment, Row, read_record
+from fnett.writing import unguard
+
+
+@dataclass(frozen=True)
+class Plot:
+    name: str
+    """A few plain words, such as "confusion matrix". They name the figure's file."""
+    caption: str
+    figure: Figure
+
+
+@dataclass(frozen=True)
+class Subject:
+    """One trainer's runs with the first seed, on one setting of the data."""
+
+    experiment: Experiment
+    label: str
+    rows: list[Row]
+
+    @property
+    def part(self) -> str:
+        """Whether `scored` holds "test" rows or "train" rows."""
+        return str(self.experiment.manifest["datasets"][self.rows[0]["dataset"]]["part"])
+
+    @property
+    def final(self) -> Row:
+        return self.rows[-1]
+
+    @cached_property
+    def record(self) -> dict[str, Any]:
+        """The final run's `result.json`."""
+        return read_record(self.experiment.run_folder(self.final))
+
+    @cached_property
+    def saved(self) -> SavedModel | None:
+        """The final model and its task, unless the trainer is only scored."""
+        folder = self.experiment.run_folder(self.final)
+        return read_model(folder / MODEL) if MODEL in self.record["files"] else None
+
+    def table(self, name: str, text: tuple[str, ...] = ()) -> pd.DataFrame:
+        """A CSV of the final run, such as "history". The `text` columns are kept as typed."""
+        return self._read(self.final, name, text)
+
+    def scored(self, name: str, text: tuple[str, ...] = ()) -> list[pd.DataFrame]:
+        """A CSV, such as "predictions", of each run that the comparison scores: every fold, or the one run."""
+        rows = [row for row in self.rows if row["fold"] != FINAL] or self.rows
+        return [self._read(row, name, text) for row in rows]
+
+    def _read(self, row: Row, name: str, text: tuple[str, ...]) -> pd.DataFrame:
+        folder = self.experiment.run_folder(row)
+        read_record(folder)  # which refuses a file that was cut short
+        path = folder / f"{name}.csv"
+        names = [unguard(column) for column in pd.read_csv(path, nrows=0).columns]
+        converters: Any = {column: unguard for column in text if column in names}
+        return pd.read_csv(
+            path, header=0, names=names, converters=converters, keep_default_na=False, na_values=[""]
+        )
+
+
+def new_figure(width: float = 6.4, height: float = 3.6) -> Figure:
+    """An empty figure, in inches. Use `figure.subplots(...)`, never pyplot."""
+    return Figure(figsize=(width, height), layout="constrained")
+
+
+def literal(text: str) -> str:
+    """Users' text as matplotlib shows it unchanged: no mathematics, and not hidden from a legend."""
+    text = "".join(sign if sign.isprintable() else " " for sign in text).replace("$", r"\$")
+    return f" {text}" if text.startswith("_") else text

@@ -1,0 +1,70 @@
+"""A trained model, as the commands and Python programs use it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from fnett.datasets.reader import ReadOptions, read_table
+from fnett.datasets.table import Table
+from fnett.errors import InputError
+from fnett.experiment.document import checked
+from fnett.experiment.model_file import SavedModel, read_model
+from fnett.experiment.results import find_model
+from fnett.tasks.contract import Exhibit, PredictOptions
+
+Rows = pd.DataFrame | str | Path
+"""A DataFrame, or the path of a table."""
+
+
+def load(path: str | Path, trainer: str | None = None) -> "TrainedModel":
+    """Open a run's folder, a `model.npz`, or an experiment's folder (name a `trainer` if it has several)."""
+    return TrainedModel(read_model(find_model(Path(path), trainer)))
+
+
+@dataclass(frozen=True)
+class TrainedModel:
+    saved: SavedModel
+
+    def __repr__(self) -> str:
+        return f"<{self.saved.trainer} model of {', '.join(self.inputs)} -> {', '.join(self.targets)}>"
+
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        return self.saved.task.inputs
+
+    @property
+    def targets(self) -> tuple[str, ...]:
+        return self.saved.task.targets
+
+    def predict(
+        self,
+        rows: Rows,
+        *,
+        cuts: bool = False,
+        explain: bool = False,
+        warmup: int | None = None,
+        horizon: int | None = None,
+        **reading: Any,
+    ) -> pd.DataFrame:
+        """What `fnett predict` writes, with a DataFrame's own index. Columns are matched by name."""
+        task = self.saved.task
+        options = checked(
+            PredictOptions, {"cuts": cuts, "explain": explain, "warmup": warmup, "horizon": horizon}
+        )
+        if foreign := options.model_dump(exclude_defaults=True).keys() - task.predict_options:
+            raise InputError(f"--{min(foreign)} does not apply to a model of the {task.name} task")
+        predictions = task.predict(self.saved.model, self.table(rows, **reading), options)
+        return predictions.set_axis(rows.index) if isinstance(rows, pd.DataFrame) else predictions
+
+    def show(self) -> Exhibit:
+        """The model in words (`lines`), and its weights, rules or units as a DataFrame (`export`)."""
+        return self.saved.task.show(self.saved.model)
+
+    def table(self, rows: Rows, **reading: Any) -> Table:
+        """Rows for this model. `reading` holds fields of `ReadOptions`, such as `encoding`."""
+        if isinstance(rows, pd.DataFrame):
+            return Table.from_frame(rows)
+        options = checked(ReadOptions, reading | {"columns": reading.get("columns") or self.saved.columns})
+        return read_table(Path(rows), self.saved.task.columns, options)

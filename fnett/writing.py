@@ -1,0 +1,80 @@
+"""CSV and JSON text in which users' words stay words and no NaN appears."""
+
+import csv
+import io
+import json
+import math
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_FORMULA = re.compile(r"(?![+-][\d.,]+(?:[eE][+-]?\d+)?$)[=+\-@\t\r].", re.DOTALL)
+_BLOCK_ROWS = 50_000
+
+
+def guard(text: str) -> str:
+    """Put an apostrophe before text that a spreadsheet would run as a formula."""
+    return "'" + text if _FORMULA.match(text) else text
+
+
+def unguard(text: str) -> str:
+    return text[1:] if text.startswith("'") and _FORMULA.match(text, 1) else text
+
+
+def _csv_lines(rows: Iterable[Iterable[Any]]) -> str:
+    stream = io.StringIO()
+    csv.writer(stream, lineterminator="\n").writerows(rows)
+    return stream.getvalue()
+
+
+def _csv_cell(value: Any) -> Any:
+    return guard(value) if isinstance(value, str) else value
+
+
+def rows_csv(rows: Sequence[Mapping[str, Any]]) -> str:
+    """Rows as CSV under every key that any has. None is an empty cell."""
+    names = list(dict.fromkeys(name for row in rows for name in row))
+    return _csv_lines([map(guard, names), *([_csv_cell(row.get(name)) for name in names] for row in rows)])
+
+
+def frame_csv(frame: "pd.DataFrame") -> str:
+    """A frame as CSV, without its index. A missing value is an empty cell."""
+    blocks = [_csv_lines([[guard(str(name)) for name in frame.columns]])]
+    for start in range(0, len(frame), _BLOCK_ROWS):
+        columns = []
+        for _, column in frame.iloc[start : start + _BLOCK_ROWS].items():
+            cells = (column.astype(object).where(column.notna(), None) if column.hasnans else column).tolist()
+            columns.append(cells if column.dtype.kind in "iufb" else map(_csv_cell, cells))
+        blocks.append(_csv_lines(zip(*columns, strict=True)))
+    return "".join(blocks)
+
+
+def plain(value: Any) -> Any:
+    """The value in JSON's own types, with None for what is not finite."""
+    if isinstance(value, float):
+        return float(value) if math.isfinite(value) else None
+    if isinstance(value, Mapping):
+        return {str(key): plain(part) for key, part in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(part) for part in value]
+    return plain(value.tolist()) if hasattr(value, "tolist") else value
+
+
+def json_text(value: Any) -> str:
+    """Indented JSON. A list has one item on each line, which is quick to write and easy to search."""
+    value = plain(value)
+    if isinstance(value, list):
+        return "[\n" + ",\n".join(json.dumps(item, ensure_ascii=False) for item in value) + "\n]\n"
+    return json.dumps(value, ensure_ascii=False, indent=1) + "\n"
+
+
+def setting_text(value: Any) -> str:
+    """An option's value as a spec would have it."""
+    if isinstance(value, list | tuple):
+        return f"[{','.join(map(setting_text, value))}]"
+    if isinstance(value, Mapping):
+        return "{" + ", ".join(f"{key}: {setting_text(part)}" for key, part in value.items()) + "}"
+    return value if isinstance(value, str) else json.dumps(value).removesuffix(".0")
