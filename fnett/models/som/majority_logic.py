@@ -1,0 +1,19 @@
+"""The receiver that the networks are measured against."""
+
+import numpy as np
+
+from fnett.models.contract import Fit, OnStep, Trainer
+from fnett.models.som.receiver import Receiver, Signals
+
+
+class MajorityLogic(Trainer[Signals]):
+    """Decides on the row of the received matrix that has most entries lit. It learns nothing."""
+
+    name = "majority-logic"
+    model_type = Receiver
+
+    def fit(self, data: Signals, rng: np.random.Generator, on_step: OnStep) -> Fit[Receiver]:
+        messages = np.arange(data.channel.q)
+        row_counters = np.repeat(np.eye(data.channel.q), data.channel.l, axis=1)
+        model = Receiver(weights=row_counters, messages=messages, units=messages, binary=True, learned=False)
+        return Fit(model, "nothing to train")

@@ -1,0 +1,118 @@
+"""The rows that a map is trained on, and the trained map."""
+
+from dataclasses import dataclass
+from typing import Literal, Self, TypeAlias
+
+import numpy as np
+import pandas as pd
+from pydantic import model_validator
+
+from fnett.arrays import Floats, Ints, Texts
+from fnett.datasets.scaling import Scaler
+from fnett.errors import InputError
+from fnett.models.contract import Model
+from fnett.models.som.cells import nearest_units, rank_units, with_ones
+from fnett.models.som.grid import Grid
+
+Scaling: TypeAlias = Literal["standard", "common"]
+
+MAX_WEIGHTS = 50_000_000
+
+
+@dataclass(frozen=True)
+class Points:
+    values: Floats
+    """(rows, inputs)"""
+    labels: Texts | None = None
+    """They name the units after training, and take no part in it."""
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def take(self, rows: Ints) -> Self:
+        return type(self)(self.values[rows], None if self.labels is None else self.labels[rows])
+
+
+def check_size(units: int, inputs: int) -> None:
+    if units * inputs > MAX_WEIGHTS:
+        raise InputError(
+            f"{units:,} units of {inputs:,} inputs are more than the limit of {MAX_WEIGHTS:,} weights."
+        )
+
+
+def stretch_for(scaling: Scaling, scaler: Scaler) -> Floats:
+    """What each standardised column is multiplied by: 1, or its deviation as a share of the largest."""
+    varies = scaler.high > scaler.low
+    if scaling == "standard" or not varies.any():
+        return np.ones(len(varies))
+    return np.where(varies, scaler.scale / scaler.scale[varies].max(), 1.0)
+
+
+class Map(Model):
+    """Units on a grid. A row x belongs to the unit w with the least |stretch (z(x) - w)|, z standardising.
+
+    Distances are reported as |z(x) - w| whatever the stretch, so that all maps of a table compare.
+    """
+
+    scaler: Scaler
+    stretch: Floats
+    grid: Grid
+    weights: Floats
+    """(units, inputs), standardised."""
+    hits: Ints
+    """How many training rows each unit wins."""
+    labels: tuple[str, ...] | None
+
+    @model_validator(mode="after")
+    def _shapes_agree(self) -> Self:
+        units, inputs = self.grid.size, len(self.scaler.scale)
+        shapes = (self.weights.shape, self.stretch.shape, self.hits.shape)
+        if shapes != ((units, inputs), (inputs,), (units,)) or len(self.labels or self.hits) != units:
+            raise ValueError("the map's arrays do not fit its grid")
+        return self
+
+    @classmethod
+    def calibrated(cls, data: Points, scaler: Scaler, stretch: Floats, grid: Grid, weights: Floats) -> Self:
+        """Count the hits of standardised `weights` and give each unit the commonest label of its rows.
+
+        A unit with no rows takes the label of the nearest unit that has some.
+        """
+        stretched = weights * stretch
+        winners = nearest_units(scaler.apply(data.values) * stretch, stretched)
+        hits = np.bincount(winners, minlength=grid.size)
+        labels = None
+        if data.labels is not None:
+            votes = count_votes(winners, data.labels).drop_duplicates("unit").sort_values("unit")
+            voters = nearest_units(stretched, stretched[hits > 0])
+            labels = tuple(map(str, votes["label"].to_numpy()[voters]))
+        return cls(scaler=scaler, stretch=stretch, grid=grid, weights=weights, hits=hits, labels=labels)
+
+    @property
+    def parameters(self) -> int:
+        return self.weights.size
+
+    @property
+    def centres(self) -> Floats:
+        """(units, inputs): the weights in original units."""
+        return self.scaler.undo(self.weights)
+
+    def locate(self, values: Floats, places: int = 1) -> tuple[Ints, Floats]:
+        """The units nearest to each row, as (places, rows), and each row's distance to the first."""
+        scaled = self.scaler.apply(values)
+        ranked = rank_units(with_ones(scaled * self.stretch), self.weights * self.stretch, places)
+        scaled -= self.weights[ranked[0]]
+        return ranked, np.sqrt(np.einsum("ij,ij->i", scaled, scaled))
+
+    def u_matrix(self) -> Floats:
+        """Each unit's mean distance to the units that it touches. Ridges of it lie between clusters."""
+        first, second = self.grid.links()
+        lengths = np.linalg.norm(self.weights[first] - self.weights[second], axis=1)
+        ends = np.concatenate([first, second])
+        totals = np.bincount(ends, np.tile(lengths, 2), self.grid.size)
+        return totals / np.maximum(np.bincount(ends, minlength=self.grid.size), 1)
+
+
+def count_votes(winners: Ints, labels: Texts) -> pd.DataFrame:
+    """The `count` of each `unit` and `label` that occur together, largest first."""
+    counts = pd.DataFrame({"unit": winners, "label": labels}).value_counts(sort=False).sort_index()
+    return counts.sort_values(ascending=False, kind="stable").reset_index()

@@ -1,0 +1,102 @@
+"""Recovering one user's messages from the received matrices of an FH-CDMA system."""
+
+from dataclasses import replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from fnett.datasets.generators import fh_cdma_theory as theory
+from fnett.datasets.generators.fh_cdma import FhCdma
+from fnett.datasets.source import Source
+from fnett.datasets.table import Table
+from fnett.errors import InputError
+from fnett.models.som.receiver import Receiver, Signals
+from fnett.tasks.contract import Evaluation, Exhibit, PredictOptions, Score, Task
+
+KEPT_MESSAGES = 1000  # of a simulation's decisions, so that memory does not grow with their number
+_WIDEST_SHOWN = 16
+
+
+def _channel(source: Source) -> FhCdma:
+    channel = source.spec.generator
+    if not isinstance(channel, FhCdma):
+        raise InputError("decode takes its data from a generator: data: {generator: {name: fh-cdma}}.")
+    if (list(source.inputs), source.targets, len(source.table)) != (channel.entries, ("message",), channel.q):
+        raise InputError("decode learns from all the patterns, so its data takes no inputs, targets or rows.")
+    return channel
+
+
+def _closed_forms(channel: FhCdma) -> dict[str, float]:
+    """Goodman's formula, and the best known: it is exact if nothing is deleted, and else Goodman's again."""
+    if channel.addresses != "modulo":
+        return {}
+    system = channel.q, channel.l, channel.users
+    false_alarm, deletion = channel.detector_errors
+    goodman = theory.goodman_word_error(*system, false_alarm, deletion)
+    best = goodman if deletion else theory.exact_word_error(*system, false_alarm)
+    return {
+        "closed_form_word_error": best,
+        "closed_form_bit_error": theory.bit_error(channel.q, best),
+        "goodman_bit_error": theory.bit_error(channel.q, goodman),
+    }
+
+
+class DecodeTask(Task[Signals, Receiver]):
+    name = "decode"
+    scores = (
+        Score("word_error", "share of messages decoded wrongly"),
+        Score("bit_error", "share of bits that are wrong: q / (2 (q - 1)) of the word error"),
+    )
+
+    q: int
+
+    @classmethod
+    def for_source(cls, source: Source) -> Self:
+        return cls(inputs=source.inputs, targets=source.targets, q=_channel(source).q)
+
+    def read(self, source: Source) -> Signals:
+        messages = source.table.numbers(self.targets)[:, 0].astype(np.int64)
+        return Signals(_channel(source), source.table.numbers(self.inputs), messages)
+
+    def own_test(self, data: Signals) -> Signals:
+        return replace(data, simulated=True)
+
+    def evaluate(self, model: Receiver, data: Signals, warmup: int | None) -> Evaluation:
+        blocks = data.channel.simulate() if data.simulated else [(data.messages, data.patterns)]
+        errors, kept = 0, np.empty((0, 2), dtype=np.int64)
+        for sent, received in blocks:
+            decided = model.decide(received)
+            errors += int(np.count_nonzero(decided != sent))
+            if room := KEPT_MESSAGES - len(kept):
+                kept = np.vstack([kept, np.column_stack([decided, sent])[:room]])
+        word_error = errors / len(data)
+        scores = {"word_error": word_error, "bit_error": theory.bit_error(self.q, word_error)}
+        if data.simulated:
+            low, high = theory.wilson_interval(errors, len(data))
+            scores |= {"word_error_low": low, "word_error_high": high, **_closed_forms(data.channel)}
+        return Evaluation(scores, pd.DataFrame(kept, columns=["message", "message_true"]))
+
+    def predict(self, model: Receiver, table: Table, options: PredictOptions) -> pd.DataFrame:
+        matrices = table.numbers(self.inputs)
+        if (neither := (matrices != 0) & (matrices != 1)).any():
+            row, entry = divmod(int(neither.argmax()), len(self.inputs))
+            raise table.error(row, self.inputs[entry], f"an entry is 0 or 1, not {matrices[row, entry]:g}")
+        return pd.DataFrame({"message": model.decide(matrices)})
+
+    def show(self, model: Receiver) -> Exhibit:
+        """The weight matrix as the paper prints it: a row for each entry and a column for each unit."""
+        order = np.argsort(model.units)
+        weights = model.weights[order] - (0 if model.binary else 1 / self.q)
+        export = pd.DataFrame(weights.T, columns=[f"message_{message}" for message in model.messages[order]])
+        export.insert(0, "entry", self.inputs)
+        lines = [
+            f"A receiver of {len(order)} units for {self.q} x {len(self.inputs) // self.q} matrices.",
+            "Each column is a unit, named by its message."
+            + ("" if model.binary else f" Weights are centred on the patterns' mean, 1/{self.q}."),
+        ]
+        if len(order) > _WIDEST_SHOWN:
+            return Exhibit(
+                [lines[0], "Its weights are too many to print: --format csv exports them."], export
+            )
+        return Exhibit(lines, export, table=export)
