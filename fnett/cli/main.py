@@ -14,7 +14,7 @@ from fnett.cli.catalogue import examples, schema, trainers
 from fnett.cli.models import predict, show
 from fnett.cli.output import NoteHandler, note
 from fnett.cli.reproduce import reproduce
-from fnett.cli.results import compare
+from fnett.cli.results import compare, report
 from fnett.cli.train import train
 from fnett.errors import InputError, log
 
@@ -53,7 +53,7 @@ def cli() -> None:
     """
 
 
-for command in (train, compare, predict, show, reproduce, trainers, examples, schema):
+for command in (train, compare, predict, show, report, reproduce, trainers, examples, schema):
     cli.add_command(command)
 
 import importlib.util  # noqa: E402

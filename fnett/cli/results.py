@@ -32,3 +32,39 @@ def compare(folders: tuple[Path, ...], form: str) -> None:
     else:
         grids = comparison_grids(rankings)
         write("\n".join(grid.markdown() if form == "markdown" else grid.latex() for grid in grids))
+
+
+@click.command()
+@folders_argument
+@click.option(
+    "--out", type=click.Path(path_type=Path, dir_okay=False), help="Default: report.html in the first DIR."
+)
+@click.option(
+    "--figures",
+    metavar="FOLDER",
+    type=click.Path(path_type=Path, file_okay=False),
+    help="Also write each figure to a file of its own in this folder.",
+)
+@click.option(
+    "--figure-format", type=click.Choice(["svg", "pdf", "png"]), default="svg", help="Of those files."
+)
+def report(folders: tuple[Path, ...], out: Path | None, figures: Path | None, figure_format: str) -> None:
+    """Write one self-contained HTML page with the tables and plots of each DIR."""
+    from fnett.experiment.results import read_experiments
+    from fnett.experiment.store import write_file
+
+    experiments = read_experiments(folders)
+
+    from fnett.report.figures import pictures
+    from fnett.report.page import figure_files, page
+
+    formats = list(dict.fromkeys(["svg", figure_format] if figures else ["svg"]))
+    drawn = [(experiment, pictures(experiment, formats)) for experiment in experiments]
+    out = out or next(folder for folder in folders if folder.is_dir()) / "report.html"
+    out.parent.mkdir(parents=True, exist_ok=True)
+    write_file(out, page(drawn))
+    if figures:
+        figures.mkdir(parents=True, exist_ok=True)
+        for name, content in figure_files(drawn, figure_format):
+            (figures / name).write_bytes(content)
+    write(f"{out}\n")

@@ -132,13 +132,7 @@ def _run(job: Job, dataset: Dataset, abandoned: threading.Event) -> Outcome:
         files[MODEL] = model_bytes(SavedModel(task, job.trainer.name, fit.model, columns))
 
     row = _row(job, "diverged" if diverged else "ok")
-    bookkeeping = {key: row.pop(key) for key in ("dataset", "format")}
-    row |= (
-        {"fit_seconds": seconds, "parameters": fit.model.parameters}
-        | scores
-        | dict(fit.figures)
-        | bookkeeping
-    )
+    row |= {"fit_seconds": seconds, "parameters": fit.model.parameters} | scores | dict(fit.figures)
     trainer = {"use": job.trainer.name, "label": job.label} | job.trainer.model_dump(mode="json")
     record = {
         "format": RESULTS_FORMAT,

@@ -163,7 +163,8 @@ def _load_dataset(design: Design, setup: Setup, frame: pd.DataFrame | None) -> D
     def load(spec: DataSpec) -> Source:
         return load_source(spec, document.folder, task_type.class_targets, frame)
 
-    source = load(setup.data)
+    given = {} if frame is None else {"file": None, "generator": None}
+    source = load(setup.data.model_copy(update=given))
     task = task_type.for_source(source)
     data = task.read(source)
     test = task.own_test(data)
@@ -173,7 +174,9 @@ def _load_dataset(design: Design, setup: Setup, frame: pd.DataFrame | None) -> D
     if simulated and (split.folds or split.test_fraction or split.test):
         document.complain(("split",), f"the {task.name} task simulates its own test data, and takes no split")
     elif setup.test is not None:
-        test_source = load(setup.test.model_copy(update={"inputs": setup.test.inputs or source.inputs}))
+        own_table = (setup.test.file, setup.test.generator) != (setup.data.file, setup.data.generator)
+        changes = {"inputs": setup.test.inputs or source.inputs} | ({} if own_table else given)
+        test_source = load(setup.test.model_copy(update=changes))
         with document.blaming(("split", "test")):
             _check_test(source, test_source)
         document.raise_problems()

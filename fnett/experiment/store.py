@@ -28,6 +28,11 @@ def write_file(path: Path, text: str) -> None:
         scratch.unlink(missing_ok=True)
 
 
+def table_columns(rows: Sequence[Row]) -> list[str]:
+    """Every key of the rows, with those that only programs read at the end."""
+    return sorted(dict.fromkeys(name for row in rows for name in row), key=("dataset", "format").__contains__)
+
+
 def finished_row(folder: Path, run: str) -> Row | None:
     """The row of a run that need not be done again: it is whole and did not fail."""
     with suppress(InputError):
@@ -95,9 +100,7 @@ class Store:
 
     def save_table(self, rows: Sequence[Row]) -> None:
         if rows:
-            names = sorted(
-                {name: None for row in rows for name in row}, key=("dataset", "format").__contains__
-            )
+            names = table_columns(rows)
             write_file(
                 self.folder / RESULTS_CSV, rows_csv([{name: row.get(name) for name in names} for row in rows])
             )

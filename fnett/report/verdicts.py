@@ -75,9 +75,10 @@ class Judgement:
         if recorded is None:
             return ["it has no recorded verdict"]
         moved = [
-            f"{figure.check.what} is {figure.value:.4g}, recorded as {recorded['figures'].get(figure.check.what)}"
+            f"{figure.check.what} is {figure.value:.4g}, recorded as {before}"
             for figure in self.figures
-            if figure.check.judged and figure.departs_from(recorded["figures"].get(figure.check.what))
+            if figure.check.judged
+            and figure.departs_from(before := recorded["figures"].get(figure.check.what))
         ]
         if self.verdict != recorded["verdict"]:
             moved.insert(0, f"the verdict is {self.verdict!r}, recorded as {recorded['verdict']!r}")

@@ -53,7 +53,7 @@ class Subject:
         return self._read(self.final, name, text)
 
     def scored(self, name: str, text: tuple[str, ...] = ()) -> list[pd.DataFrame]:
-        """A CSV, such as "predictions", of each run that the comparison scores: every fold, or the one run."""
+        """A CSV, such as "predictions", of each scored run: every fold, or the one run."""
         rows = [row for row in self.rows if row["fold"] != FINAL] or self.rows
         return [self._read(row, name, text) for row in rows]
 

@@ -1,0 +1,116 @@
+"""Which plots an experiment gets, and their bytes."""
+
+import functools
+import io
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import matplotlib as mpl
+
+from fnett.errors import InputError, log
+from fnett.experiment.results import FINAL, Experiment
+from fnett.report.comparison import compare
+from fnett.report.plots.contract import Plot, Subject
+from fnett.report.plots.learning import learning_curves
+
+
+def _family(name: str) -> Any:
+    import importlib
+    import types
+
+    try:
+        return importlib.import_module(f"fnett.report.plots.{name}")
+    except ImportError:
+        return types.SimpleNamespace(plots=lambda _: iter(()), experiment_plots=lambda _: iter(()))
+
+
+fuzzy, recurrent, som, sugeno = map(_family, ("fuzzy", "recurrent", "som", "sugeno"))
+MOST_TRAINERS = 8
+_OF_TRAINER: dict[str, Callable[[Subject], Iterator[Plot]]] = {
+    "fuzzy": fuzzy.plots,
+    "classify": sugeno.plots,
+    "regress": sugeno.plots,
+    "cluster": som.plots,
+    "decode": som.plots,
+    "identify": recurrent.plots,
+}
+_OF_EXPERIMENT: dict[str, Callable[[Experiment], Iterator[Plot]]] = {"decode": som.experiment_plots}
+_STYLE: Any = {
+    "font.size": 9,
+    "axes.titlesize": "medium",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "legend.frameon": False,
+    # Okabe and Ito's colours, which colour-blind readers can tell apart.
+    "axes.prop_cycle": "cycler(color=['#0072B2', '#D55E00', '#009E73', '#CC79A7', '#E69F00', '#56B4E9', '#555555'])",
+    "savefig.dpi": 160,
+    "svg.fonttype": "none",  # text stays text, in any script that the viewer has a font for
+    "svg.hashsalt": "fnett",
+    "pdf.fonttype": 42,
+}
+
+
+@dataclass(frozen=True)
+class Picture:
+    trainer: str
+    """Empty for a plot of the whole experiment."""
+    name: str
+    caption: str
+    width: float
+    content: dict[str, bytes]
+    """By file format."""
+
+
+def pictures(experiment: Experiment, formats: Sequence[str]) -> list[Picture]:
+    """The experiment's own plots, then each trainer's, best first. A damaged run is named and skipped."""
+    task = experiment.manifest["task"]
+    drawn: list[Picture] = []
+
+    def draw(label: str, plots: Callable[[], Iterator[Plot]]) -> bool:
+        try:
+            with mpl.rc_context(_STYLE):
+                drawn.extend([_picture(label, plot, formats) for plot in plots()])
+        except InputError as error:
+            log.warning("Skipped: %s", error)
+            return False
+        return True
+
+    whole = [s for s in _subjects(experiment) if draw(s.label, functools.partial(_OF_TRAINER[task], s))]
+    if task in _OF_EXPERIMENT:
+        draw("", functools.partial(_OF_EXPERIMENT[task], experiment))
+    draw("", functools.partial(learning_curves, whole))
+    return sorted(drawn, key=lambda picture: bool(picture.trainer))
+
+
+def _subjects(experiment: Experiment) -> list[Subject]:
+    """The best trainers on the first setting of the data, each with its first seed that has no failed run."""
+    subjects: dict[str, Subject] = {}
+    for line in (line for ranking in compare([experiment]) for line in ranking.lines if line.rows):
+        if line.label in subjects or len(subjects) == MOST_TRAINERS:
+            continue
+        own = [
+            r
+            for r in experiment.rows
+            if (r["trainer"], r["dataset"]) == (line.label, line.rows[0]["dataset"])
+        ]
+        for seed in dict.fromkeys(row["seed"] for row in own):
+            rows = [row for row in own if row["seed"] == seed]
+            if rows[-1]["fold"] == FINAL and all(row["status"] != "failed" for row in rows):
+                subjects[line.label] = Subject(experiment, line.label, rows)
+                break
+    return list(subjects.values())
+
+
+def _picture(label: str, plot: Plot, formats: Sequence[str]) -> Picture:
+    content = {}
+    for form in formats:
+        stream = io.BytesIO()
+        with warnings.catch_warnings(record=True) as remarks:
+            plot.figure.savefig(stream, format=form)
+        if form != "svg" and any("Glyph" in str(remark.message) for remark in remarks):
+            log.warning("The font lacks some letters of your labels, which SVG figures do show.")
+        content[form] = stream.getvalue()
+        plot.figure.set_layout_engine("none")  # the layout is found once
+    return Picture(label, plot.name, plot.caption, plot.figure.get_figwidth(), content)
