@@ -109,9 +109,9 @@ seeds: [0, 1, 2]
 trainers:
   - fuzzy-lm
   # The paper's network: the inputs and a bias feed one sigmoid neuron.
-  - {use: bcrisp, hidden: []}
-  - {use: agcrisp, hidden: []}
-  - {use: bafuzzy, hidden: []}
-  - {use: befuzzy, hidden: []}
-  - {use: vertex, hidden: []}
+  - {use: bcrisp, hidden: [], output: sigmoid}
+  - {use: agcrisp, hidden: [], output: sigmoid}
+  - {use: bafuzzy, hidden: [], output: sigmoid}
+  - {use: befuzzy, hidden: [], output: sigmoid}
+  - {use: vertex, hidden: [], output: sigmoid}
   - fuzzy-linear

@@ -13,7 +13,7 @@ from fnett.fuzzy.cells import CORNERS, Cell
 from fnett.fuzzy.column import FuzzyColumn, Outlines
 from fnett.fuzzy.words import LinguisticVariable
 
-_NUMERAL = re.compile(r"[+-]?[\d.,][\d.,'\s]*(?:[eE][+-]?\d+)?")
+_NUMERAL = re.compile(r"[+\u2212-]?[\d.,][\d.,'\s]*(?:[eE][+-]?\d+)?")
 
 
 def read_variable(table: Table, name: str, variable: Variable) -> FuzzyColumn:

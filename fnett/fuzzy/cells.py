@@ -34,6 +34,10 @@ class Cell(NamedTuple):
     def interval(cls, low: float, high: float) -> "Cell":
         return cls((low, low, high, high))
 
+    @property
+    def is_crisp(self) -> bool:
+        return self.points[0] == self.points[-1]
+
     def at(self, cuts: int = DEFAULT_CUTS) -> FuzzyArray:
         if self.bell:
             a, b, c, d = self.points

@@ -56,6 +56,10 @@ class FuzzyColumn:
     def take(self, rows: Ints | slice) -> Self:
         return replace(self, form=self.form[rows], index=self.index[rows])
 
+    def cell(self, row: int) -> Cell:
+        outlines = self.forms[self.form[row]]
+        return Cell(tuple(outlines.points[self.index[row]].tolist()), outlines.bell)
+
     def at(self, cuts: int) -> FuzzyArray:
         if len(self.forms) == 1:
             return self.forms[0].at(cuts, self.index)

@@ -16,6 +16,7 @@ from fnett.fuzzy.column import FuzzyColumn
 from fnett.names import fold_name
 
 LEAST_CONSISTENCY = 0.1
+VERY_POSSIBLY = 2 / 3
 _HEDGES = ("hardly possibly", "possibly", "very possibly")
 _BOUND = re.compile(r"\s*at\s+(least|most)\s+(.*)", re.IGNORECASE | re.DOTALL | re.ASCII)
 
@@ -60,6 +61,11 @@ class LinguisticVariable:
             hint = suggest(fold_name(text), self.labels)
             raise InputError(f"{quoted(text)} is not a label ({hint.rstrip('?')}), nor {FORMS}") from None
 
+    @staticmethod
+    def is_open(text: str) -> bool:
+        """Whether the text is `?` or starts with `at least` or `at most`."""
+        return fold_name(text) == "?" or bool(_BOUND.match(text))
+
     def write(self, cell: Cell) -> str:
         """Text that `read` gives back as the cell, even where a label is named like a number."""
         text = str(cell)
@@ -84,34 +90,38 @@ class LinguisticVariable:
         """The labels as an array of shape (labels,)."""
         return FuzzyColumn.of_cells(list(self.labels.values())).at(cuts)
 
+    def inside(self, numbers: FuzzyArray) -> FuzzyArray:
+        """For words, what lies beyond the range counts as lying at its end."""
+        return FuzzyArray.from_outline(numbers.outline.clip(*self._whole_range("a label")))
+
     def consistency(self, numbers: FuzzyArray) -> Floats:
-        """(numbers, labels). What lies beyond the range counts as lying at its end."""
-        inside = FuzzyArray(
-            *(np.clip(ends, *self._whole_range("a label")) for ends in (numbers.lower, numbers.upper))
-        )
-        labels = self.numbers(numbers.cuts)
-        return np.stack([inside.consistency(labels[index]) for index in range(len(labels))], axis=-1)
+        """(numbers, labels), to the two decimals that answers show."""
+        inside, labels = self.inside(numbers), self.numbers(numbers.cuts)
+        return np.stack([inside.consistency(labels[index]) for index in range(len(labels))], axis=-1).round(2)
+
+    def distances(self, numbers: FuzzyArray) -> Floats:
+        """(numbers, labels): the mean distance between their ends."""
+        outline, labels = self.inside(numbers).outline, self.numbers(numbers.cuts).outline
+        return np.stack([np.abs(outline - label).mean(axis=-1) for label in labels], axis=-1)
+
+    def _ranked(self, numbers: FuzzyArray) -> tuple[Ints, Floats]:
+        """Each number's labels and their consistency: most consistent first, and of equals the nearest."""
+        consistency = self.consistency(numbers)
+        order = np.lexsort((self.distances(numbers), -consistency))
+        return order, np.take_along_axis(consistency, order, axis=-1)
 
     def best_labels(self, numbers: FuzzyArray) -> Ints:
-        """For each number, the index of its most consistent label, and among equals of the nearest."""
-        consistency, outline = self.consistency(numbers), numbers.outline
-        labels = self.numbers(numbers.cuts).outline
-        distance = np.stack([np.abs(outline - label).sum(axis=-1) for label in labels], axis=-1)
-        distance[consistency < consistency.max(axis=-1, keepdims=True) - 1e-9] = np.inf
-        return np.asarray(distance.argmin(axis=-1))
+        """For each number, the index of the label that `describe` puts first."""
+        return self._ranked(numbers)[0][..., 0]
 
     def describe(self, numbers: FuzzyArray) -> Texts:
-        """Each of (rows,) numbers as in `very possibly Bajo (1.00); possibly Medio (0.45)`, best first."""
-        consistency = self.consistency(numbers).round(2)
-        order = np.argsort(-consistency, axis=-1, kind="stable")
-        hundredths = np.rint(100 * np.take_along_axis(consistency, order, axis=-1)).astype(int)
+        """Each of (rows,) numbers as in `very possibly Bajo (1.00); possibly Medio (0.45)`."""
+        order, consistency = self._ranked(numbers)
         phrases = np.array(
             [[_phrase(name, level / 100) for level in range(101)] for name in self.labels], dtype=object
         )
-        sentences = [
-            "; ".join(filter(None, row)) or "no label" for row in phrases[order, hundredths].tolist()
-        ]
-        return np.array(sentences, dtype=object)
+        rows = phrases[order, np.rint(100 * consistency).astype(int)].tolist()
+        return np.array(["; ".join(filter(None, row)) or "no label" for row in rows], dtype=object)
 
 
 def _phrase(label: str, consistency: float) -> str:

@@ -9,6 +9,7 @@ from fnett.optimize.loop import Point
 
 _ELITE_SHARE = 0.05
 _TOURNAMENT = 3
+_MUTATION = 0.4
 _REACH = 0.75
 """How far beyond either parent a child may lie, in distances between the two."""
 
@@ -21,14 +22,13 @@ def generations(
     low: Floats,
     high: Floats,
     whole: Bools | None = None,
-    mutation: float = 0.1,
 ) -> Iterator[tuple[Floats, Floats]]:
     """Each generation, (individuals, genes), and its losses, best first.
 
     Parents win tournaments. Half of the children lie on the line through their parents, which follows
-    slanted valleys, and half blend them gene by gene. A child mutates with the chance `mutation`: a few
-    genes take normal steps, on any scale from a thousandth of their range up. Genes stay in `low..high`,
-    those marked `whole` are integers, and a loss that is not finite ranks last.
+    slanted valleys, and half blend them gene by gene. In some children a few genes mutate by normal
+    steps, on any scale from a thousandth of their range up. Genes stay in `low..high`, those marked `whole`
+    are integers, and a loss that is not finite ranks last.
     """
     size, genes = population.shape
     elite = max(1, round(_ELITE_SHARE * size))
@@ -51,7 +51,7 @@ def generations(
         blend[: born // 2] = rng.uniform(-_REACH, 1 + _REACH, (born // 2, 1))
         children = mother + blend * (father - mother)
 
-        mutated = (rng.random((born, 1)) < mutation) & (rng.random((born, genes)) < 2 / genes)
+        mutated = (rng.random((born, 1)) < _MUTATION) & (rng.random((born, genes)) < 2 / genes)
         reach = (high - low) * 10 ** rng.uniform(-3, -0.5, (born, 1))
         if whole is not None:
             reach = np.where(whole, np.maximum(reach, 1), reach)

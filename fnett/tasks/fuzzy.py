@@ -9,14 +9,15 @@ from pydantic import Field
 
 from fnett.arrays import Floats
 from fnett.datasets.fuzzy_columns import read_cells, read_variable
+from fnett.datasets.scaling import Scaler
 from fnett.datasets.source import Source
 from fnett.datasets.table import Table
 from fnett.datasets.variables import Variable
-from fnett.errors import log
+from fnett.errors import InputError, log
 from fnett.fuzzy import DEFAULT_CUTS, FuzzyArray
 from fnett.fuzzy.column import FuzzyColumn
-from fnett.fuzzy.words import LinguisticVariable
-from fnett.models.fuzzynet.data import FuzzyData, FuzzyModel, side_by_side
+from fnett.fuzzy.words import VERY_POSSIBLY, LinguisticVariable
+from fnett.models.fuzzynet.data import FuzzyData, FuzzyModel, end_names, side_by_side
 from fnett.tasks.contract import Evaluation, Exhibit, PredictOptions, Score, Task
 
 SCORED_CUTS = DEFAULT_CUTS
@@ -40,6 +41,10 @@ class FuzzyTask(Task[FuzzyData, FuzzyModel]):
 
     @classmethod
     def for_source(cls, source: Source) -> Self:
+        if not (source.inputs and source.targets):
+            raise InputError(
+                f"fuzzy needs at least one name in `data.{'targets' if source.inputs else 'inputs'}`"
+            )
         used = source.inputs + source.targets
         variables = {name: variable for name, variable in source.spec.variables.items() if name in used}
         return cls(inputs=source.inputs, targets=source.targets, variables=variables)
@@ -66,15 +71,12 @@ class FuzzyTask(Task[FuzzyData, FuzzyModel]):
     def evaluate(self, model: FuzzyModel, data: FuzzyData, warmup: int | None) -> Evaluation:
         outputs = _outputs(model, data.input_columns)
         predicted, true = outputs.resample(SCORED_CUTS), data.targets(SCORED_CUTS)
-        span = model.target_scaler.high - model.target_scaler.low
-        scores = _errors(
-            predicted, true, np.where(span > 1e-15 * np.abs(model.target_scaler.high), span, 1.0)
-        )
+        scores = _errors(predicted, true, target_spans(model.target_scaler))
         known = self._answers(true).add_suffix("_true")
         return Evaluation(scores | self._word_scores(predicted, true), self._answers(outputs).join(known))
 
     def predict(self, model: FuzzyModel, table: Table, options: PredictOptions) -> pd.DataFrame:
-        columns = [self._read_input(table, name) for name in self.inputs]
+        columns = [self.read_input(table, name) for name in self.inputs]
         model.input_scaler.note_outside(np.stack(side_by_side(columns, 2).support, axis=1))
         return self._answers(_outputs(model, columns), all_cuts=options.cuts)
 
@@ -82,7 +84,7 @@ class FuzzyTask(Task[FuzzyData, FuzzyModel]):
         names = (self.inputs, self.targets)
         return Exhibit(model.describe(), model.export(*names), model.weight_table(*names))
 
-    def _read_input(self, table: Table, name: str) -> FuzzyColumn:
+    def read_input(self, table: Table, name: str) -> FuzzyColumn:
         """A variable of several columns may also come as one column of cells, as `invert` writes it."""
         variable = self.variable(name)
         others = [column for column in variable.columns(name) if column != name]
@@ -94,13 +96,10 @@ class FuzzyTask(Task[FuzzyData, FuzzyModel]):
 
     def _answers(self, numbers: FuzzyArray, all_cuts: bool = False) -> pd.DataFrame:
         shown = numbers if all_cuts else numbers.resample(2)
-        ends = [f"lo{alpha:g}" for alpha in shown.alphas] + [f"hi{alpha:g}" for alpha in shown.alphas[::-1]]
         outline, values = shown.outline, numbers.value
         columns: dict[str, Any] = {}
         for index, name in enumerate(self.targets):
-            columns |= {
-                f"{name}_{end}": points for end, points in zip(ends, outline[:, index].T, strict=True)
-            }
+            columns |= dict(zip(end_names([name], shown.cuts), outline[:, index].T, strict=True))
             columns[f"{name}_value"] = values[:, index]
             if (words := self.words(name)).labels:
                 columns[f"{name}_words"] = words.describe(numbers[:, index].resample(SCORED_CUTS))
@@ -112,10 +111,16 @@ class FuzzyTask(Task[FuzzyData, FuzzyModel]):
         for index, words in enumerate(map(self.words, self.targets)):
             if words.labels:
                 right.append(words.best_labels(predicted[:, index]) == words.best_labels(true[:, index]))
-                vacuous.append(words.consistency(predicted[:, index]).min(axis=-1) >= 2 / 3)
+                vacuous.append(words.consistency(predicted[:, index]).min(axis=-1) >= VERY_POSSIBLY)
         return (
             {"label_accuracy": float(np.mean(right)), "every_label": float(np.mean(vacuous))} if right else {}
         )
+
+
+def target_spans(scaler: Scaler) -> Floats:
+    """Each target's range in training, or 1 where it was constant."""
+    span = scaler.high - scaler.low
+    return np.where(span > 1e-15 * np.abs(scaler.high), span, 1.0)
 
 
 def _outputs(model: FuzzyModel, columns: Sequence[FuzzyColumn]) -> FuzzyArray:

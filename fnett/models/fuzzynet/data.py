@@ -11,7 +11,7 @@ from pydantic import Field
 
 from fnett.arrays import Ints
 from fnett.datasets.scaling import Scaler
-from fnett.fuzzy import MOST_CUTS, FuzzyArray
+from fnett.fuzzy import MOST_CUTS, FuzzyArray, alpha_levels
 from fnett.fuzzy.cells import cell_texts
 from fnett.fuzzy.column import FuzzyColumn, Outlines
 from fnett.models.contract import Model
@@ -69,6 +69,13 @@ class FuzzyData:
             return Scaler(offset=widened.offset, scale=widened.scale, low=seen.low, high=seen.high)
 
         return fitted(self.inputs(2), self.input_names), fitted(self.targets(2), self.target_names)
+
+
+def end_names(variables: Sequence[str], cuts: int) -> list[str]:
+    """Names such as y_lo0 and y_hi0.5 for each variable's ends, in the order of `FuzzyArray.outline`."""
+    alphas = alpha_levels(cuts)
+    ends = [f"lo{alpha:g}" for alpha in alphas] + [f"hi{alpha:g}" for alpha in alphas[::-1]]
+    return [f"{name}_{end}" for name in variables for end in ends]
 
 
 def side_by_side(columns: Sequence[FuzzyColumn], cuts: int) -> FuzzyArray:

@@ -9,9 +9,9 @@ from pydantic import Field, JsonValue, model_validator
 
 from fnett.arrays import Floats
 from fnett.errors import InputError
-from fnett.fuzzy import DEFAULT_CUTS, MOST_CUTS, FuzzyArray, alpha_levels
+from fnett.fuzzy import DEFAULT_CUTS, MOST_CUTS, FuzzyArray
 from fnett.models.contract import Fit, OnStep, Trainer
-from fnett.models.fuzzynet.data import FuzzyData, FuzzyModel, scaled
+from fnett.models.fuzzynet.data import FuzzyData, FuzzyModel, end_names, scaled
 
 MOST_WEIGHTS = 20_000_000
 
@@ -61,12 +61,8 @@ class LinearModel(FuzzyModel):
         return pairs.to_frame(index=False).assign(slope=slopes.ravel())
 
     def export(self, inputs: Sequence[str], targets: Sequence[str]) -> pd.DataFrame:
-        alphas = alpha_levels(self.cuts)
-        ends = [f"lo{alpha:g}" for alpha in alphas] + [f"hi{alpha:g}" for alpha in alphas[::-1]]
-        sources, outputs = (
-            [f"{name}_{end}" for name in names for end in ends] for names in (inputs, targets)
-        )
-        pairs = pd.MultiIndex.from_product([[*sources, "bias"], outputs], names=["from", "to"])
+        sources, outputs = end_names(inputs, self.cuts), end_names(targets, self.cuts)
+        pairs = pd.MultiIndex.from_product([[*sources, "(bias)"], outputs], names=["from", "to"])
         return pairs.to_frame(index=False).assign(weight=np.append(self.weights, self.bias))
 
 

@@ -1,0 +1,119 @@
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+
+from fnett.datasets.reader import parse_table
+from fnett.datasets.table import Table
+from fnett.errors import InputError
+from fnett.experiment.model_file import SavedModel, model_bytes, read_model
+from fnett.models.contract import unobserved
+from fnett.models.fuzzynet.linear import FuzzyLinear
+from fnett.tasks.contract import PredictOptions
+from fnett.tasks.fuzzy import FuzzyTask
+from tests.fuzzy_cases import experiment, load
+
+WORDS = {"range": [0, 10], "labels": ["low", "medium", "Very High"]}
+
+
+def corners(text, **variable):
+    """The corners of the variable x in a file."""
+    task = FuzzyTask(inputs=["x"], targets=["y"], variables={"x": variable})
+    return task.read_input(parse_table(text.encode(), "f.csv", task.columns), "x").at(2).outline.tolist()
+
+
+def doubler(**options):
+    """y = 2 x, with x as two columns and y in words."""
+    frame = pd.DataFrame({"a": [0, 1, 2, 1], "b": [1, 3, 5, 1], "y": ["[0, 2]", "[2, 6]", "[4, 10]", "2"]})
+    task, data = load(frame, targets=["y"], variables={"x": {"corners": ["a", "b"]}, "y": WORDS})
+    return task, FuzzyLinear(ridge=0, **options).fit(data, None, unobserved).model
+
+
+def predict(task, model, options=None, **columns):
+    return task.predict(model, Table.from_frame(pd.DataFrame(columns)), options or PredictOptions())
+
+
+@pytest.mark.parametrize(
+    ("text", "variable", "expected"),
+    [
+        ("c,s\n5,1\n", {"center": "c", "spread": "s"}, [[4, 5, 5, 6]]),
+        ("x,l,r\n5,1,0\n", {"left": "l", "right": "r"}, [[4, 5, 5, 5]]),
+        ("a,b\n1,2\n", {"corners": ["a", "b"]}, [[1, 1, 2, 2]]),
+        ("c,b,a\n3,2,1\n", {"corners": ["a", "b", "c"]}, [[1, 2, 2, 3]]),
+        ('x,y\n"[1, 2]",0\n', {"corners": ["a", "b"]}, [[1, 1, 2, 2]]),
+        ("x,y\nvery  high ,0\n3,0\nLOW,0\n3,0\n", WORDS, [[6, 8, 10, 10], [3] * 4, [0, 0, 2, 4], [3] * 4]),
+        ("x,y\n2,0\n1,0\n", {"range": [0, 3], "labels": [1, 2]}, [[1, 2, 3, 3], [0, 0, 1, 2]]),
+        ('x;y\n"tri(1,5; 2; 2,5)";0\n1.000,5;0\n', {}, [[1.5, 2, 2, 2.5], [1000.5] * 4]),
+    ],
+)
+def test_ways_to_write_a_variable(text, variable, expected):
+    assert corners(text, **variable) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "variable", "message"),
+    [
+        ('x,y\n1,0\n1,0\n\n"tri(3, 2, 1)",0\n', {}, "f.csv, line 5, column 'x': .*out of order"),
+        ("x,y\nlow,0\nlow,0\nmedum,0\n", WORDS, "line 4, column 'x': .*did you mean 'medium'"),
+        ("x,y\nlow,0\n,0\n", WORDS, "line 3, column 'x': the cell is empty"),
+        ("x,y\nlow,0\ninf,0\n", WORDS, "line 3, column 'x'"),
+        ("x;y\nlow;0\n1.234;0\n", WORDS, "line 3, column 'x': .*thousands"),
+        ("a,b\n1,2\n3,2\n", {"corners": ["a", "b"]}, "line 3, column 'b': 2 is less than 3"),
+        ("x,s\n1,-2\n", {"spread": "s"}, "line 2, column 's': .*negative"),
+        ("x,a\n1,2\n", {"corners": ["a", "b"]}, "no column 'b'"),
+    ],
+)
+def test_bad_cells_are_located(text, variable, message):
+    with pytest.raises(InputError, match=message):
+        corners(text, **variable)
+
+
+def test_bell_shaped_columns():
+    frame = pd.DataFrame({"x": [0.8], "s": [0.2], "y": [0]})
+    _, data = load(frame, targets=["y"], variables={"x": {"spread": "s", "shape": "bell"}})
+    assert data.inputs(5).lower[0, 0, 1] == pytest.approx(0.670711)
+
+
+def test_predict_writes_corners_value_and_words(caplog):
+    answers = predict(*doubler(), b=[1, 500], other=["", ""], a=[0.5, 500])
+    assert list(answers) == ["y_lo0", "y_lo1", "y_hi1", "y_hi0", "y_value", "y_words"]
+    assert answers.iloc[0].tolist() == pytest.approx([1, 1, 2, 2, 1.5, "very possibly low (1.00)"])
+    assert "1 of 2 rows" in caplog.text
+
+
+def test_predict_can_write_every_cut():
+    answers = predict(*doubler(cuts=3), PredictOptions(cuts=True), a=[1], b=[2])
+    assert list(answers)[:6] == ["y_lo0", "y_lo0.5", "y_lo1", "y_hi1", "y_hi0.5", "y_hi0"]
+
+
+def test_many_rows_keep_their_order():
+    values = np.linspace(0, 5, 60_000)
+    assert_allclose(predict(*doubler(), a=values, b=values)["y_value"], 2 * values, atol=1e-9)
+
+
+@pytest.mark.parametrize("cuts", [2, 4, 21])
+def test_scores_by_hand_whatever_the_cuts(cuts):
+    task, model = doubler(cuts=cuts)
+    frame = pd.DataFrame({"x": ["[0.5, 2]", "[0, 1]"], "y": ["[3, 7]", "1"]})  # predicted: [1, 4], [0, 2]
+    evaluation = task.evaluate(model, load(frame, targets=["y"])[1], None)
+    assert evaluation.scores == pytest.approx(
+        {
+            "mse_alpha": (4 + 9 + 1 + 1) / 4 / 10**2,
+            "value_rmse": (2.5**2 / 2) ** 0.5,
+            "ambiguity_rmse": ((1 + 4) / 2) ** 0.5,
+            "coverage": (1 / 4 + 1) / 2,
+            "label_accuracy": 0.5,
+            "every_label": 0,
+        }
+    )
+    assert evaluation.predictions["y_hi0_true"].tolist() == [7, 1]
+
+
+def test_a_saved_model_keeps_its_labels(tmp_path):
+    task, train, test = experiment("ediav")
+    model = FuzzyLinear().fit(train, None, unobserved).model
+    (tmp_path / "model.npz").write_bytes(model_bytes(SavedModel(task, "fuzzy-linear", model)))
+    saved = read_model(tmp_path / "model.npz")
+    assert saved.task.evaluate(saved.model, test, None).predictions.equals(
+        task.evaluate(model, test, None).predictions
+    )
