@@ -1,0 +1,35 @@
+"""`vertex`: the earlier method that the paper compares its own with."""
+
+from typing import ClassVar
+
+import numpy as np
+
+from fnett.arrays import Floats
+from fnett.models.fuzzynet.fuzzy_rules import FuzzyRule
+from fnett.models.fuzzynet.network import Network
+from fnett.models.fuzzynet.objective import CutError
+from fnett.models.fuzzynet.propagation import as_numbers, as_signal
+
+
+class Vertex(FuzzyRule):
+    """Trapezoidal weights: a gradient step for each corner, then the corners are sorted."""
+
+    name: ClassVar[str] = "vertex"
+
+    @property
+    def _trained_cuts(self) -> int:
+        """The corners are the ends of the support and of the core."""
+        return 2
+
+    def _first_weights(self, network: Network) -> Floats:
+        return network.weight_cuts[[0, -1]]
+
+    def _corrected(self, error: CutError, weights: Floats, rate: float) -> Floats:
+        gradient = sum(forward.gradient(r) for forward, r in error.remembered(weights, backward=1))
+        return weights - rate / error.cases * gradient
+
+    def _restored(self, weights: Floats) -> Floats:
+        return np.sort(weights.reshape(4, -1), axis=0)[[0, 3, 1, 2]].reshape(weights.shape)
+
+    def _trained(self, network: Network, x: Floats) -> Network:
+        return super()._trained(network, as_signal(as_numbers(x[..., None]).resample(self.cuts))[..., 0])
