@@ -103,16 +103,21 @@ def invert(
     Inputs stay in their declared ranges, or else in those seen in training. A target out of reach gets the
     closest answer and exit status 1.
     """
-    from fnett.tasks import inversion
     from fnett.trained import load
     from fnett.writing import frame_csv, json_text
 
     trained = load(model, trainer)
     case = None if near is None else trained.table(near, **reading)
-    found = inversion.invert(
-        trained.saved.task, trained.saved.model, targets, fixed, bounds, case,
-        solutions=solutions, words=words, tolerance=tolerance, seed=seed,
-    )  # fmt: skip
+    found = trained.invert(
+        targets,
+        fixed=fixed,
+        bounds=bounds,
+        near=case,
+        solutions=solutions,
+        words=words,
+        tolerance=tolerance,
+        seed=seed,
+    )
     if form == "table":
         for number, solution in enumerate(found.solutions, 1):
             write("\n" if number > 1 else "")
@@ -131,14 +136,14 @@ def _grid(solution: "Solution", title: str) -> Grid:
     """Near a case, only the inputs that change are listed."""
     near = solution.change is not None
     shown = {name: solution.inputs[name] for name in (solution.changed if near else solution.inputs)}
+    values = shown | dict(solution.outputs)
+    words = {name: text for name, text in solution.words.items() if text != values.get(name)}
     columns = {
-        "variable": [*shown, *solution.outputs],
-        "was": [*solution.changed.values(), *[""] * len(solution.outputs)] if near else [],
-        "value": [*shown.values(), *solution.outputs.values()],
-        "in words": [solution.words.get(name, "") for name in (*shown, *solution.outputs)],
+        "variable": list(values),
+        "was": [solution.changed.get(name, "") for name in values],
+        "value": list(values.values()),
+        "in words": [words.get(name, "") for name in values],
     }
-    if all(words in ("", value) for words, value in zip(columns["in words"], columns["value"], strict=True)):
-        del columns["in words"]
     columns = {heading: cells for heading, cells in columns.items() if any(cells)}
     figures = f"error {solution.error:g}" + (f", change {solution.change:.3g}" if near else "")
     return Grid(

@@ -69,3 +69,8 @@ class FuzzyColumn:
             numbers = outlines.at(cuts, self.index[rows])
             lower[rows], upper[rows] = numbers.lower, numbers.upper
         return FuzzyArray(lower, upper)
+
+
+def outlines_of(cells: Sequence[Cell], cuts: int) -> Floats:
+    """(cells, 2 cuts)"""
+    return FuzzyColumn.of_cells(cells).at(cuts).outline

@@ -71,7 +71,7 @@ class FuzzyTask(Task[FuzzyData, FuzzyModel]):
     def evaluate(self, model: FuzzyModel, data: FuzzyData, warmup: int | None) -> Evaluation:
         outputs = _outputs(model, data.input_columns)
         predicted, true = outputs.resample(SCORED_CUTS), data.targets(SCORED_CUTS)
-        scores = _errors(predicted, true, target_spans(model.target_scaler))
+        scores = fuzzy_errors(predicted, true, model.target_scaler)
         known = self._answers(true).add_suffix("_true")
         return Evaluation(scores | self._word_scores(predicted, true), self._answers(outputs).join(known))
 
@@ -135,7 +135,10 @@ def _outputs(model: FuzzyModel, columns: Sequence[FuzzyColumn]) -> FuzzyArray:
     return FuzzyArray(np.concatenate([y.lower for y in blocks]), np.concatenate([y.upper for y in blocks]))
 
 
-def _errors(predicted: FuzzyArray, true: FuzzyArray, span: Floats) -> dict[str, float]:
+def fuzzy_errors(predicted: FuzzyArray, true: FuzzyArray, target_scaler: Scaler) -> dict[str, float]:
+    """The task's numeric scores of (rows, targets) numbers at any count of cuts."""
+    predicted, true = predicted.resample(SCORED_CUTS), true.resample(SCORED_CUTS)
+    span = target_spans(target_scaler)
     left, right = predicted.lower - true.lower, predicted.upper - true.upper
     (low, high), (true_low, true_high) = predicted.support, true.support
     rounding = 1e-9 * span

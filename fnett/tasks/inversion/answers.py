@@ -10,7 +10,7 @@ import pandas as pd
 from fnett.arrays import Floats
 from fnett.fuzzy import FuzzyArray
 from fnett.fuzzy.cells import cell_texts
-from fnett.fuzzy.column import FuzzyColumn
+from fnett.fuzzy.column import outlines_of
 from fnett.fuzzy.words import LinguisticVariable
 from fnett.tasks.fuzzy import SCORED_CUTS
 from fnett.tasks.inversion.problem import Problem
@@ -80,11 +80,10 @@ class Answer:
     @classmethod
     def of(cls, problem: Problem, texts: Sequence[str]) -> "Answer":
         cells = [x.words.read(text) for x, text in zip(problem.inputs, texts, strict=True)]
-        both = FuzzyColumn.of_cells(cells + [x.cell for x in problem.inputs]).at(problem.cuts).outline
-        outline, given = np.split(both, 2)
+        outline = outlines_of(cells, problem.cuts)
         outputs = problem.outputs(outline[None])
         error = round(float(problem.errors(outputs)[0]), _ERROR_PLACES)
-        moved = problem.distances(outline, given).sum() if problem.near else 0.0
+        moved = problem.distances(outline, problem.given).sum() if problem.near else 0.0
         return cls(not problem.reached(outputs)[0], error, float(moved), texts, outline, outputs[0])
 
     def solution(self, problem: Problem, targets: Mapping[str, LinguisticVariable]) -> Solution:

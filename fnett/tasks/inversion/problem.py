@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
@@ -12,6 +13,7 @@ from fnett.datasets.table import Table
 from fnett.errors import InputError, log, suggest
 from fnett.fuzzy import FuzzyArray
 from fnett.fuzzy.cells import Cell
+from fnett.fuzzy.column import outlines_of
 from fnett.fuzzy.words import LinguisticVariable
 from fnett.names import fold_name
 from fnett.tasks.contract import Task
@@ -64,6 +66,11 @@ class Problem:
     near: bool
     tolerance: float
 
+    @cached_property
+    def given(self) -> Floats:
+        """(inputs, 2 cuts): the outlines of the inputs' own cells."""
+        return outlines_of([x.cell for x in self.inputs], self.cuts)
+
     def outputs(self, outlines: Floats) -> FuzzyArray:
         return self.predict(FuzzyArray.from_outline(outlines))
 
@@ -110,8 +117,15 @@ def pose(
     goals, spans = {}, target_spans(model.target_scaler)
     for name, text in _by_name(targets, task.targets, "target").items():
         position = task.targets.index(name)
+        words, span, low = (
+            reader.words(name),
+            float(spans[position]),
+            float(model.target_scaler.low[position]),
+        )
+        # Without a declared range, `at least` and `at most` are as good as unlimited.
+        words = replace(words, range=words.range or (low - 1e3 * span, low + 1e3 * span))
         with _about(f"the target {name}"):
-            goals[position] = goal_for(str(text), reader.words(name), float(spans[position]), fuzzy)
+            goals[position] = goal_for(str(text), words, span, fuzzy)
 
     fixed, bounds = _by_name(fixed, task.inputs, "input"), _by_name(bounds, task.inputs, "input")
     inputs = []

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from fnett.arrays import Floats
-from fnett.optimize.genetic import generations
+from fnett.optimize.genetic import fittest, generations
 from fnett.optimize.loop import Point, minimise
 from fnett.optimize.sequential_lp import sequential_lp
 from fnett.tasks.inversion.space import Space
@@ -24,25 +24,19 @@ _ENDS_IN_A_BLOCK = 2**20
 def candidates(space: Space, count: int, rng: np.random.Generator) -> Iterator[Floats]:
     """Up to `count` polished individuals from different regions, the most promising first."""
     problem = space.problem
-    visited: list[tuple[Floats, Floats]] = []
-
-    def evolve() -> Iterator[Point]:
-        start = space.sample(_POPULATION, rng)
-        for population, loss in generations(
-            lambda genes: _losses(space, genes),
-            start,
-            rng,
-            low=space.low,
-            high=space.high,
-            whole=space.whole,
-        ):
-            visited[1:] = [(population, loss)]
-            yield Point(population[0], loss[0])
-
-    minimise(evolve(), steps=_GENERATIONS, goal=0 if problem.near else 1e-3, patience=8, tolerance=0.05)
-    # The first generation still holds the regions that the last one gave up.
-    population, loss = map(np.concatenate, zip(visited[-1], visited[0], strict=True))
-    starts = space.ordered(population[np.argsort(loss, kind="stable")])
+    history = generations(
+        lambda genes: _losses(space, genes),
+        space.sample(_POPULATION, rng),
+        rng,
+        low=space.low,
+        high=space.high,
+        whole=space.whole,
+    )
+    # The last generation crowds into one region. The best of the first stand for those that it gave up.
+    founders, _ = next(history)
+    goal = 0 if problem.near else 1e-3
+    best = minimise(fittest(history), steps=_GENERATIONS, goal=goal, patience=8, tolerance=0.05)
+    starts = space.ordered(np.vstack([best.x, founders]))
     if problem.near:
         starts = np.vstack([space.origin.clip(space.low, space.high), starts])
     for _ in range(count):
@@ -55,13 +49,15 @@ def _losses(space: Space, genes: Floats) -> Floats:
     problem, losses = space.problem, []
     for block in _blocks(space, genes):
         outlines = space.outlines(block)
-        change = problem.distances(outlines, space.given).sum(axis=1) if problem.near else 0.0
+        change = problem.distances(outlines, space.problem.given).sum(axis=1) if problem.near else 0.0
         losses.append(problem.errors(problem.outputs(outlines)) + _PRICES[-1] * change)
     return np.concatenate(losses)
 
 
 def _blocks(space: Space, genes: Floats) -> list[Floats]:
-    return np.array_split(genes, min(1 + len(genes) * space.given.size // _ENDS_IN_A_BLOCK, len(genes)))
+    return np.array_split(
+        genes, min(1 + len(genes) * space.problem.given.size // _ENDS_IN_A_BLOCK, len(genes))
+    )
 
 
 def _polished(space: Space, genes: Floats) -> Floats:

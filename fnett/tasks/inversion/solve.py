@@ -23,6 +23,8 @@ _DISTINCT = 0.05
 _DETOUR = 3
 """Near a case, other solutions may change it this many times as much as the best, or by one whole range."""
 _MOST_GENES = 2000
+_FEW_GENES = 16
+_RETRIES = 3
 
 
 def invert(
@@ -65,30 +67,39 @@ def _answers(problem: Problem, count: int, words: bool, rng: np.random.Generator
         if not (given.missed and any(x.free for x in problem.inputs)):
             return [given]
 
-    found: list[Answer] = []
-    for space in _spaces(problem, words):
-        answers = _search(space, count, rng)
-        # A more elaborate kind of input must earn its place.
-        if not found or (answers[0].missed, answers[0].error + problem.tolerance / 10) < (
-            found[0].missed,
-            found[0].error,
-        ):
-            found, chosen = answers, space
-        if not found[0].missed and found[0].error <= problem.tolerance / 10:
-            break
-    if found[0].missed:
-        return found[:1]
+    found, run = _simplest(problem, count, words, rng)
+    return found[:1] if found[0].missed else _with_alternatives(problem, found, count, run, words, rng)
 
-    # All roads lead to the one smallest change. The next best do without the input that moved most.
+
+def _simplest(
+    problem: Problem, count: int, words: bool, rng: np.random.Generator
+) -> tuple[list[Answer], int]:
+    """The answers in the simplest space that serves, and its `run`. Small spaces get further tries."""
+    spaces, slack = list(_spaces(problem, words)), problem.tolerance / 10
+    retries = [space for space in spaces if len(space.low) <= _FEW_GENES] * _RETRIES
+    found: list[Answer] = []
+    for turn, space in enumerate(spaces + retries, 1):
+        answers = _search(space, count, rng)
+        if not found or (answers[0].missed, answers[0].error + slack) < (found[0].missed, found[0].error):
+            found, run = answers, space.run
+        if not found[0].missed and (found[0].error <= slack or turn >= len(spaces)):
+            break
+    return found, run
+
+
+def _with_alternatives(
+    problem: Problem, found: list[Answer], count: int, run: int, words: bool, rng: np.random.Generator
+) -> list[Answer]:
+    """Near a case, all starts end at the smallest change. The next do without the input that moved most."""
     latest, most_change = found[0], max(_DETOUR * found[0].change, 1)
     for _ in range(count - 1 if problem.near else 0):
-        moved = problem.distances(latest.outline, chosen.given) * [
+        moved = problem.distances(latest.outline, problem.given) * [
             x.free and x.settled for x in problem.inputs
         ]
         problem = problem.holding(int(moved.argmax()))
         if not moved.any() or not any(x.free for x in problem.inputs):
             break
-        latest = _search(Space(problem, chosen.run, words), 1, rng)[0]
+        latest = _search(Space(problem, run, words), 1, rng)[0]
         if latest.missed or latest.change > most_change:
             break
         found.append(latest)

@@ -5,7 +5,7 @@ import numpy as np
 from fnett.arrays import Floats
 from fnett.errors import InputError
 from fnett.fuzzy.cells import Cell
-from fnett.fuzzy.column import FuzzyColumn
+from fnett.fuzzy.column import outlines_of
 from fnett.tasks.inversion.problem import Input, Problem
 
 
@@ -18,7 +18,6 @@ class Space:
 
     def __init__(self, problem: Problem, run: int = 1, words: bool = False) -> None:
         self.problem, self.run = problem, run
-        self.given = _outlines([x.cell for x in problem.inputs], problem.cuts)
         self._positions = [position for position, x in enumerate(problem.inputs) if x.free]
         self._free = free = [problem.inputs[position] for position in self._positions]
         self._low, self._high, self._unit = np.array([(x.low, x.high, x.unit) for x in free]).T[..., None]
@@ -26,7 +25,7 @@ class Space:
         # An outline is linear in its cell's points, so one product cuts all inputs of all individuals.
         size = run if run > 1 else 4 if all(len(x.cell.points) == 4 for x in free) else 2 * problem.cuts
         self._bells = [x.cell.bell and size == 4 for x in free]
-        self._start = _outlines([x.cell for x in free], size // 2)
+        self._start = outlines_of([x.cell for x in free], size // 2)
         bases = {bell: _basis(size, bell, problem.cuts) for bell in set(self._bells)}
         self._bases = np.array([bases[bell] for bell in self._bells])
 
@@ -46,7 +45,7 @@ class Space:
 
         self._choices = {gene: _choices(x) for gene, x in enumerate(free) if words and x.words.labels}
         self._chosen = {
-            gene: _outlines(list(cells.values()), problem.cuts) for gene, cells in self._choices.items()
+            gene: outlines_of(list(cells.values()), problem.cuts) for gene, cells in self._choices.items()
         }
         self.whole = np.isin(np.arange(len(self.low)), list(self._choices))
         for gene, cells in self._choices.items():
@@ -83,7 +82,7 @@ class Space:
         free = np.sort(points[..., :1] + (points - points[..., :1]) @ self._bases)
         for gene, outlines in self._chosen.items():
             free[gene] = outlines[genes[:, gene].astype(int)]
-        result = np.repeat(self.given[None], len(genes), axis=0)
+        result = np.repeat(self.problem.given[None], len(genes), axis=0)
         result[:, self._positions] = free.swapaxes(0, 1)
         return result
 
@@ -101,13 +100,9 @@ class Space:
         return texts
 
 
-def _outlines(cells: list[Cell], cuts: int) -> Floats:
-    return FuzzyColumn.of_cells(cells).at(cuts).outline
-
-
 def _basis(size: int, bell: bool, cuts: int) -> Floats:
     """(size, 2 cuts): the share of each of a cell's points in each end."""
-    steps = _outlines([Cell(tuple(row), bell) for row in np.triu(np.ones((size, size))).tolist()], cuts)
+    steps = outlines_of([Cell(tuple(row), bell) for row in np.triu(np.ones((size, size))).tolist()], cuts)
     return np.asarray(-np.diff(steps, axis=0, append=0))
 
 
