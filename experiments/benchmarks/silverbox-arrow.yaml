@@ -1,0 +1,13 @@
+# The Silverbox (Wigren and Schoukens 2013), an electronic Duffing oscillator. Errors are in volts.
+# Tested on the arrow: noise that grows beyond the amplitudes of training.
+task: identify
+data:
+  file: SNLS80mV.csv
+  inputs: [V1]
+  targets: [V2]
+  rows: [40650, 105712]
+split:
+  test: {rows: [100, 40575]}
+  warmup: 50
+seeds: [0, 1, 2, 3, 4]
+trainers: [narx, arx]

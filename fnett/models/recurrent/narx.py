@@ -1,0 +1,79 @@
+"""The default trainer."""
+
+import functools
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field, JsonValue
+
+from fnett.models.contract import Fit, OnStep
+from fnett.models.recurrent.lagged import LaggedTrainer
+from fnett.models.recurrent.member import Member
+from fnett.models.recurrent.model import standardise
+from fnett.models.recurrent.network import Fallback, NarxModel, Network, count_weights
+from fnett.models.recurrent.records import Records
+from fnett.models.recurrent.search import Search, Trial
+from fnett.models.recurrent.training import RunError, check_size
+
+_NEAR_BEST = 1.7
+_AS_GOOD = 1.02
+_FINAL_STEPS = 30
+_ROWS_FOR_ALL_NETWORKS = 250_000
+
+
+class Narx(LaggedTrainer):
+    """Small networks with a linear bypass, trained and chosen by their free-run error, and averaged.
+
+    What is left at `auto` is chosen on held-out parts of the training rows. The best designs' networks are
+    then trained on all rows. Where a linear model does as well, that is the result.
+    """
+
+    name = "narx"
+
+    units: Literal["auto"] | Annotated[int, Field(ge=1, le=500)] = "auto"
+    """Hidden units in each network. With a number the result is never a linear model."""
+    ridge: Literal["auto"] | Annotated[float, Field(ge=0, le=1e6)] = "auto"
+    """The penalty on the units' weights, relative to the error that is left. The search starts from 2."""
+    networks: int = Field(24, ge=1, le=100)
+    """The most networks to average. A long record gets fewer."""
+
+    def check(self, data: Records) -> None:
+        units = Search.first_units(data) if self.units == "auto" else self.units
+        check_size(count_weights(len(self.least_lags(data)), units, data.outputs.shape[1], bypass=True))
+
+    def fit(self, data: Records, rng: np.random.Generator, on_step: OnStep) -> Fit[NarxModel]:
+        scaler, scaled = standardise(data)
+        search = Search(scaled, rng, on_step)
+        reason = search.run(
+            None if self.lags == "auto" else self.least_lags(data),
+            None if self.units == "auto" else self.units,
+            None if self.ridge == "auto" else self.ridge,
+        )
+
+        def finish(trial: Trial, member: Member) -> Network:
+            error = RunError(member.network, scaled, trial.horizon, search.work)
+            return member.trained(error, _FINAL_STEPS, functools.partial(on_step, stage="all rows")).network
+
+        linears, trials = search.ranked(linear=True), search.ranked(linear=False)
+        linear = min(
+            (t for t in linears if t.score <= 1.01 * linears[0].score), key=lambda t: len(t.design.lags)
+        )
+        linear_network = finish(linear, linear.members[0])
+        best, networks, fallback = linear, [linear_network], None
+        if self.units != "auto" or linears[0].score > _AS_GOOD * trials[0].score:
+            best = trials[0]
+            good = [(t, member) for t in trials if t.score <= _NEAR_BEST * best.score for member in t.members]
+            count = min(self.networks, max(_ROWS_FOR_ALL_NETWORKS // len(data), 3))
+            networks = [finish(*pair) for pair in good[:count]]
+            error = np.sqrt(np.square(np.concatenate(linear.errors, axis=1)[-1]).mean(axis=0))
+            if linear_network.pole_radius(data.inputs, len(error)) < 1:
+                fallback = Fallback(network=linear_network, error=error + 1e-6)
+
+        model = NarxModel(scaler=scaler, inputs=data.inputs, networks=tuple(networks), fallback=fallback)
+        chosen: dict[str, JsonValue] = {
+            "lags": best.design.lags.by_name(data.names),
+            "units": best.design.units,
+            "ridge": best.design.ridge,
+            "networks": len(networks),
+        }
+        return Fit(model, reason, chosen, {"total_weights": model.total_weights, "work": search.work.done})
