@@ -29,7 +29,8 @@ class Vertex(FuzzyRule):
         return weights - rate / error.cases * gradient
 
     def _restored(self, weights: Floats) -> Floats:
-        return np.sort(weights.reshape(4, -1), axis=0)[[0, 3, 1, 2]].reshape(weights.shape)
+        a, b, c, d = np.sort(weights.reshape(4, -1), axis=0)
+        return np.array([[a, d], [b, c]])
 
     def _trained(self, network: Network, x: Floats) -> Network:
         return super()._trained(network, as_signal(as_numbers(x[..., None]).resample(self.cuts))[..., 0])

@@ -1,0 +1,108 @@
+"""The kinds of network that `fuzzy-lm` tries, and their first weights."""
+
+from itertools import product
+from typing import NamedTuple, Self, cast
+
+import numpy as np
+
+from fnett.datasets.scaling import Scaler
+from fnett.fuzzy import FuzzyArray
+from fnett.models.fuzzynet.data import FuzzyData
+from fnett.models.fuzzynet.extremes import MOST_FUZZY_INPUTS
+from fnett.models.fuzzynet.network import Network, Propagation
+from fnett.models.fuzzynet.propagation import Architecture
+
+_MOST_SEARCHED_INPUTS = 3
+
+
+class Form(NamedTuple):
+    propagation: str
+    weights: str
+    hidden: tuple[int, ...]
+    output: str
+
+    @classmethod
+    def of(cls, network: Network) -> Self:
+        weights = "fuzzy" if network.is_fuzzy else "crisp"
+        return cls(
+            network.propagation, weights, network.hidden, "sigmoid" if network.sigmoid_output else "linear"
+        )
+
+    def random_network(self, scalers: tuple[Scaler, Scaler], cuts: int, rng: np.random.Generator) -> Network:
+        """A `direct` one is all zeros: its problem draws weights in the directions that the rows span."""
+        direct, sigmoid = self.propagation == "direct", self.output == "sigmoid"
+        inputs, targets = ((2 * cuts if direct else 1) * len(scaler.low) for scaler in scalers)
+        architecture = Architecture((inputs, *self.hidden, targets), sigmoid)
+        network = Network(
+            cuts=cuts,
+            input_scaler=scalers[0],
+            target_scaler=scalers[1],
+            propagation=cast(Propagation, self.propagation),
+            hidden=self.hidden,
+            sigmoid_output=sigmoid,
+            weights=np.zeros((1, architecture.count)) if direct else architecture.random_weights(rng),
+            bypass=np.zeros((targets, inputs)) if direct and self.hidden else None,
+        )
+        return self.given(network)
+
+    def given(self, network: Network) -> Network:
+        """The network with this form's propagation and kind of weights."""
+        weights = network.weight_cuts.copy() if self.weights == "fuzzy" else network.weight_values
+        return network.model_copy(update={"propagation": self.propagation, "weights": weights})
+
+
+LINEAR = Form("direct", "crisp", (), "linear")
+"""The same model as `fuzzy-linear`."""
+
+
+def _fuzzy_variables(numbers: FuzzyArray) -> int:
+    low, high = numbers.support
+    return int(np.count_nonzero((high > low).any(axis=0)))
+
+
+def is_searchable(data: FuzzyData) -> bool:
+    """Whether `exact` propagation is quick on these rows, and possible on any that `predict` may be given."""
+    return (
+        len(data.input_names) <= MOST_FUZZY_INPUTS
+        and 0 < _fuzzy_variables(data.inputs(2)) <= _MOST_SEARCHED_INPUTS
+    )
+
+
+def candidate_forms(
+    data: FuzzyData, propagation: str, weights: str, hidden: tuple[int, ...] | None, output: str
+) -> list[Form]:
+    """The forms that the options allow, simplest first, less those that cannot suit the data."""
+    rows, inputs = len(data), len(data.input_names)
+    fuzzy_inputs, fuzzy_targets = _fuzzy_variables(data.inputs(2)), _fuzzy_variables(data.targets(2))
+
+    def sized(way: str, kind: str) -> tuple[int, ...]:
+        """More rows bear more units, within a count of parameters at which steps are quick."""
+        each = (
+            inputs + 2 * fuzzy_inputs + 1 if way == "direct" else (inputs + 2) * (3 if kind == "fuzzy" else 1)
+        )
+        wanted = int(np.clip(np.sqrt(rows) / 2.5, 8, 32)) if way == "direct" else 10
+        affordable = int(np.clip(rows // 4, 150, 600)) if way == "direct" else 150
+        return (max(3, min(wanted, affordable // each)),)
+
+    def either(option: str, *choices: str) -> tuple[str, ...]:
+        return choices if option == "auto" else (option,)
+
+    forms = [
+        Form(way, kind, layers, last)
+        for way, kind in product(
+            either(propagation, "direct", "interval", "exact"), either(weights, "crisp", "fuzzy")
+        )
+        for layers in (((), sized(way, kind)) if hidden is None else (hidden,))
+        for last in (either(output, "linear") if layers else either(output, "linear", "sigmoid"))
+        if way != "direct" or (kind, last) == ("crisp", "linear")
+    ]
+    if propagation == "auto":  # without a hidden layer, interval arithmetic is exact already
+        searchable = is_searchable(data)
+        forms = [
+            f for f in forms if f.propagation != "exact" or (searchable and f.hidden and f.weights == "crisp")
+        ]
+    if weights == "auto" and not fuzzy_targets:
+        forms = [f for f in forms if f.weights == "crisp"]
+    elif weights == "auto" and not fuzzy_inputs:
+        forms = [f for f in forms if f.weights == "fuzzy" or f.propagation == "direct"]
+    return forms
