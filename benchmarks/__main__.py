@@ -25,9 +25,8 @@ def measure(python, contender):
 
 def line(job, name, result, ratio="", goal=""):
     seconds, quality, megabytes = result
-    print(
-        f"| {job} | {name} | {seconds:.3g} | {quality:.4g} | {megabytes:.0f} | {ratio} | {goal} |", flush=True
-    )
+    figures = ", ".join(f"{figure:.4g}" for figure in quality)
+    print(f"| {job} | {name} | {seconds:.3g} | {figures} | {megabytes:.0f} | {ratio} | {goal} |", flush=True)
 
 
 def compare(row):

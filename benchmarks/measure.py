@@ -10,5 +10,6 @@ if __name__ == "__main__":
     if hasattr(os, "sched_setaffinity"):
         os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     seconds, quality = getattr(importlib.import_module(sys.argv[1]), sys.argv[2])()
+    figures = quality if isinstance(quality, tuple) else (quality,)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    print(f"\n{json.dumps([float(seconds), float(quality), peak])}")
+    print(f"\n{json.dumps([float(seconds), [float(figure) for figure in figures], peak])}")

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-Contender = Callable[[], tuple[float, float]]
+Contender = Callable[[], tuple[float, float | tuple[float, ...]]]
 """A top-level function that imports and prepares what it needs, then returns (seconds, quality)."""
 
 

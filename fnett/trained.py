@@ -1,8 +1,9 @@
 """A trained model, as the commands and Python programs use it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -13,6 +14,9 @@ from fnett.experiment.document import checked
 from fnett.experiment.model_file import SavedModel, read_model
 from fnett.experiment.results import find_model
 from fnett.tasks.contract import Exhibit, PredictOptions
+
+if TYPE_CHECKING:
+    from fnett.tasks.inversion import Inversion
 
 Rows = pd.DataFrame | str | Path
 """A DataFrame, or the path of a table."""
@@ -57,6 +61,21 @@ class TrainedModel:
             raise InputError(f"--{min(foreign)} does not apply to a model of the {task.name} task")
         predictions = task.predict(self.saved.model, self.table(rows, **reading), options)
         return predictions.set_axis(rows.index) if isinstance(rows, pd.DataFrame) else predictions
+
+    def invert(
+        self,
+        targets: Mapping[str, str | float],
+        *,
+        fixed: Mapping[str, str | float] | None = None,
+        bounds: Mapping[str, tuple[float, float]] | None = None,
+        near: Rows | Table | None = None,
+        **search: Any,
+    ) -> "Inversion":
+        """What `fnett invert` finds. `search` takes `solutions`, `words`, `tolerance` and `seed`."""
+        from fnett.tasks.inversion import invert
+
+        case = near if near is None or isinstance(near, Table) else self.table(near)
+        return invert(self.saved.task, self.saved.model, targets, fixed, bounds, case, **search)
 
     def show(self) -> Exhibit:
         """The model in words (`lines`), and its weights, rules or units as a DataFrame (`export`)."""

@@ -1,5 +1,7 @@
 import io
 import os
+import sys
+import time
 from pathlib import Path
 
 import pandas as pd
@@ -8,6 +10,7 @@ from click.testing import CliRunner
 from threadpoolctl import threadpool_limits
 
 ROOT = Path(__file__).parent.parent
+COMMAND = (sys.executable, "-m", "fnett")
 
 
 @pytest.fixture(autouse=True, scope="session")
@@ -49,3 +52,22 @@ def fnett(tmp_path, monkeypatch):
 def read_output(result):
     """The CSV that a command printed."""
     return pd.read_csv(io.StringIO(result.stdout))
+
+
+def wait_until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.01)
+
+
+def same_numbers(first, second):
+    """Two folders of results agree in everything but times."""
+    tables = [
+        pd.read_csv(folder / "results.csv", dtype=str).drop(columns="fit_seconds")
+        for folder in (first, second)
+    ]
+    pd.testing.assert_frame_equal(*tables)
+    for run in tables[0]["run"]:
+        for name in ("model.npz", "predictions.csv"):
+            assert (first / "runs" / run / name).read_bytes() == (second / "runs" / run / name).read_bytes()

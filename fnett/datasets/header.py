@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from fnett.names import fold_name
+from fnett.writing import unguard
 
 SPACES = " "
 """As a separator: any run of spaces and tabs."""
@@ -26,7 +27,8 @@ def split_line(line: str, separator: str) -> list[str]:
     if separator == SPACES:
         line = line.replace("\t", " ").strip()
     cells = [
-        cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+        unguard(cell.strip())
+        for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
     ]
     while cells and not cells[-1]:
         cells.pop()

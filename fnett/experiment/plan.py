@@ -165,6 +165,14 @@ def _load_dataset(design: Design, setup: Setup, frame: pd.DataFrame | None) -> D
 
     given = {} if frame is None else {"file": None, "generator": None}
     source = load(setup.data.model_copy(update=given))
+    if not (source.inputs or task_type.ordered):
+        document.complain(("data",), "there are no inputs")
+    if setup.data.variables and "variables" not in task_type.model_fields:
+        document.complain(("data", "variables"), "only the fuzzy task has variables")
+    for place, value in ((("data", "recording"), setup.data.recording), (("split", "warmup"), split.warmup)):
+        if value is not None and not task_type.ordered:
+            document.complain(place, f"only a series has this, and the task is {task_type.name}")
+    document.raise_problems()
     task = task_type.for_source(source)
     data = task.read(source)
     test = task.own_test(data)
@@ -185,8 +193,6 @@ def _load_dataset(design: Design, setup: Setup, frame: pd.DataFrame | None) -> D
         data_hash = hashlib.sha256((source.digest + test_source.digest).encode()).hexdigest()
     elif len(data) < (split.folds or (2 if split.test_fraction else 0)):
         document.complain(("split",), f"{source.table.source} has too few rows for this split: {len(data)}")
-    if split.warmup is not None and not task.ordered:
-        document.complain(("split", "warmup"), f"only a series has a warm-up, and the task is {task.name}")
     scored = len(test) if test else round(len(data) * (split.test_fraction or 1 / (split.folds or 1)))
     if split.warmup and split.warmup >= scored:
         document.complain(("split", "warmup"), f"{split.warmup} rows leave none of the {scored} to score")

@@ -2,8 +2,9 @@
 
 import json
 import statistics
+import zlib
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -18,7 +19,7 @@ RESULTS_JSON, RESULTS_CSV, RUNS = "results.json", "results.csv", "runs"
 RECORD, MODEL, HISTORY, PREDICTIONS = "result.json", "model.npz", "history.csv", "predictions.csv"
 
 Row = dict[str, Any]
-_MANIFEST_KEYS = {"name": str, "task": str, "scores": list, "datasets": dict, "trainers": dict, "runs": list}
+_CHECKSUM = "checksum"
 _ROW_KEYS = frozenset(("run", "trainer", "seed", "fold", "status", "dataset"))
 
 
@@ -57,6 +58,15 @@ class Experiment:
             if row["fold"] == FINAL:
                 rows.setdefault(row["trainer"], row)
         return rows
+
+
+def _checksum(manifest: Mapping[str, Any]) -> int:
+    return zlib.crc32(json.dumps(manifest, sort_keys=True).encode())
+
+
+def sealed(manifest: Mapping[str, Any]) -> dict[str, Any]:
+    """The manifest with a checksum, which spares readers from checking each of its parts."""
+    return {**manifest, _CHECKSUM: _checksum(manifest)}
 
 
 def read_json(path: Path) -> Any:
@@ -98,8 +108,8 @@ def read_experiment(folder: Path) -> Experiment:
             f"{folder} holds no fnett results" if folder.exists() else f"{folder} does not exist"
         )
     manifest = _read_versioned(folder / MANIFEST)
-    if not all(isinstance(manifest.get(key), kind) and manifest[key] for key, kind in _MANIFEST_KEYS.items()):
-        raise InputError(f"{folder / MANIFEST} is damaged: it lacks some of {', '.join(_MANIFEST_KEYS)}")
+    if manifest.pop(_CHECKSUM, None) != _checksum(manifest):
+        raise InputError(f"{folder / MANIFEST} is damaged: it has changed since it was written")
     rows = _table_rows(folder, manifest)
     if rows is None:
         rows = _rows_from_runs(folder, manifest["runs"])
@@ -120,12 +130,21 @@ def _table_rows(folder: Path, manifest: dict[str, Any]) -> list[Row] | None:
     try:
         rows: list[Row] = read_json(path)
         planned = set(manifest["runs"])
-        if not all(row.keys() >= _ROW_KEYS and row["run"] in planned for row in rows):
+        if not all(_is_planned(row, planned, manifest) for row in rows):
             raise ValueError
     except (ValueError, TypeError, AttributeError):
         log.warning("%s is damaged, so the runs' own files are read.", path)
         return None
     return rows
+
+
+def _is_planned(row: Row, runs: set[str], manifest: dict[str, Any]) -> bool:
+    return (
+        row.keys() >= _ROW_KEYS
+        and row["run"] in runs
+        and row["trainer"] in manifest["trainers"]
+        and row["dataset"] in manifest["datasets"]
+    )
 
 
 def _rows_from_runs(folder: Path, runs: Sequence[str]) -> list[Row]:

@@ -11,7 +11,16 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from fnett.errors import InputError, log
-from fnett.experiment.results import MANIFEST, RECORD, RESULTS_CSV, RESULTS_JSON, RUNS, Row, read_record
+from fnett.experiment.results import (
+    MANIFEST,
+    RECORD,
+    RESULTS_CSV,
+    RESULTS_JSON,
+    RUNS,
+    Row,
+    read_record,
+    sealed,
+)
 from fnett.writing import json_text, rows_csv
 
 EARLIER = "earlier"
@@ -60,7 +69,7 @@ class Store:
                 except Timeout:
                     log.info("Waiting for another fnett that is training into %s.", folder)
                     lock.acquire()
-                store._begin(json_text(manifest))
+                store._begin(json_text(sealed(manifest)))
             except OSError as error:
                 raise InputError(f"cannot write to {folder}: {error.strerror}") from error
             yield store

@@ -44,7 +44,7 @@ _STYLE: Any = {
     "axes.spines.right": False,
     "legend.frameon": False,
     # Okabe and Ito's colours, which colour-blind readers can tell apart.
-    "axes.prop_cycle": "cycler(color=['#0072B2', '#D55E00', '#009E73', '#CC79A7', '#E69F00', '#56B4E9', '#555555'])",
+    "axes.prop_cycle": f"cycler(color={['#0072B2', '#D55E00', '#009E73', '#CC79A7', '#E69F00', '#56B4E9']})",
     "savefig.dpi": 160,
     "svg.fonttype": "none",  # text stays text, in any script that the viewer has a font for
     "svg.hashsalt": "fnett",

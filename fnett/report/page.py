@@ -27,7 +27,7 @@ def page(drawn: Drawn) -> str:
 
 def figure_files(drawn: Drawn, form: str) -> Iterator[tuple[str, bytes]]:
     """Each figure under a distinct, plain file name."""
-    taken = set()
+    taken: set[str] = set()
     for experiment, pictures in drawn:
         for picture in pictures:
             words = f"{experiment.name[:40]} {picture.trainer[:60]} {picture.name[:60]}"

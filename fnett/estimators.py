@@ -1,0 +1,245 @@
+"""The default trainers as scikit-learn estimators. Their parameters are the trainers' options."""
+
+import inspect
+import numbers
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin, ClusterMixin, RegressorMixin
+from sklearn.metrics import r2_score
+from sklearn.utils import check_array, check_random_state
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
+from threadpoolctl import threadpool_limits
+
+from fnett.arrays import Floats, Ints
+from fnett.errors import InputError
+from fnett.experiment.document import checked
+from fnett.fuzzy import FuzzyArray
+from fnett.models.contract import Data, Trainer, unobserved
+from fnett.models.fuzzynet.data import FuzzyData
+from fnett.models.fuzzynet.fuzzy_lm import FuzzyLM
+from fnett.models.recurrent.narx import Narx
+from fnett.models.recurrent.records import Records
+from fnett.models.som.map import Points
+from fnett.models.som.psom import Psom
+from fnett.models.som.som import Som
+from fnett.models.sugeno.data import ClassData, RegressionData
+from fnett.models.sugeno.sugeno import SugenoForClasses, SugenoForValues
+from fnett.models.sugeno.words import Wording
+from fnett.tasks.fuzzy import fuzzy_errors
+
+__all__ = ["SOM", "FuzzyNetRegressor", "NARXRegressor", "PruningSOM", "SugenoClassifier", "SugenoRegressor"]
+
+
+class _Estimator(BaseEstimator):
+    """After `fit`, `model_` is the trained model and `chosen_` what the trainer picked from the rows."""
+
+    _trainer: ClassVar[type[Trainer[Any]]]
+    random_state: Any
+
+    def __init_subclass__(cls, trainer: type[Trainer[Any]] | None = None, **more: Any) -> None:
+        """scikit-learn reads parameters from the signature of `__init__`, so one is made from the options."""
+        if trainer is not None:
+            defaults = {name: field.default for name, field in trainer.model_fields.items()} | {
+                "random_state": 0
+            }
+
+            def __init__(self: Any, **options: Any) -> None:
+                signature.bind(self, **options)
+                vars(self).update(defaults | options)
+
+            keyword = inspect.Parameter.KEYWORD_ONLY
+            signature = inspect.Signature(
+                [inspect.Parameter("self", inspect.Parameter.POSITIONAL_OR_KEYWORD)]
+                + [inspect.Parameter(name, keyword, default=default) for name, default in defaults.items()]
+            )
+            vars(__init__)["__signature__"] = signature
+            cls._trainer, cls.__init__ = trainer, __init__  # type: ignore[method-assign]
+        super().__init_subclass__(**more)
+
+    def _train(self, data: Data) -> None:
+        options = {name: getattr(self, name) for name in self._trainer.model_fields}
+        trainer = checked(self._trainer, options, type(self).__name__)
+        seed = self.random_state
+        if not isinstance(seed, numbers.Integral):
+            seed = check_random_state(seed).randint(2**31)
+        trainer.check(data)
+        trainer.prepare()
+        with threadpool_limits(1):  # as in a run, so that the same seed gives the same model
+            fit = trainer.fit(data, np.random.default_rng(int(seed)), unobserved)
+        self.model_: Any = fit.model
+        self.chosen_ = dict(fit.chosen)
+
+    def _rows(self, X: ArrayLike) -> Floats:
+        check_is_fitted(self)
+        return np.asarray(validate_data(self, X, dtype=float, order="C", reset=False))
+
+    def _input_names(self) -> tuple[str, ...]:
+        check_is_fitted(self)
+        return tuple(
+            getattr(self, "feature_names_in_", (f"x{index}" for index in range(self.n_features_in_)))
+        )
+
+
+class _Regressor(RegressorMixin, _Estimator):
+    """One target or several. Predictions have as many dimensions as the `y` that was fitted."""
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.multi_output = True
+        return tags
+
+    def _training_rows(self, X: ArrayLike, y: ArrayLike, **limits: Any) -> tuple[Floats, Floats]:
+        inputs, targets = validate_data(
+            self, X, y, dtype=float, order="C", multi_output=True, y_numeric=True, **limits
+        )
+        self._flat = targets.ndim == 1
+        return inputs, np.asarray(targets, dtype=float).reshape(len(inputs), -1)
+
+    def _shaped(self, outputs: Any) -> Any:
+        return outputs[:, 0] if self._flat else outputs
+
+
+class SugenoClassifier(ClassifierMixin, _Estimator, trainer=SugenoForClasses):
+    """Takagi-Sugeno rules for classes. `fnett trainers sugeno` explains the parameters."""
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        inputs, classes = validate_data(self, X, y, dtype=float, order="C")
+        check_classification_targets(classes)
+        self.classes_, labels = np.unique(classes, return_inverse=True)
+        self._train(ClassData(inputs, labels, tuple(map(str, self.classes_))))
+        return self
+
+    def predict_proba(self, X: ArrayLike) -> Floats:
+        rows = self._rows(X)
+        return np.asarray(self.model_.probabilities(rows))
+
+    def predict(self, X: ArrayLike) -> NDArray[Any]:
+        likeliest = self.predict_proba(X).argmax(axis=1)
+        return np.asarray(self.classes_[likeliest])
+
+    def describe(self) -> str:
+        """The rules in words."""
+        names = self._input_names()
+        return "\n".join(Wording(self.model_, names, ("class",)).lines())
+
+
+class SugenoRegressor(_Regressor, trainer=SugenoForValues):
+    """Takagi-Sugeno rules for measured targets. `fnett trainers sugeno` explains the parameters."""
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        self._train(RegressionData(*self._training_rows(X, y)))
+        return self
+
+    def predict(self, X: ArrayLike) -> Floats:
+        rows = self._rows(X)
+        return np.asarray(self._shaped(self.model_.predict(rows)))
+
+    def describe(self) -> str:
+        """The rules in words."""
+        names = self._input_names()
+        targets = (
+            ("y",) if self._flat else tuple(f"y{n}" for n in range(len(self.model_.target_scaler.scale)))
+        )
+        return "\n".join(Wording(self.model_, names, targets).lines())
+
+
+class _Map(_Estimator):
+    """`labels_` are the training rows' units, and `cluster_centers_` the units in the inputs' own scale."""
+
+    def fit(self, X: ArrayLike, y: None = None) -> Self:
+        rows = validate_data(self, X, dtype=float, order="C")
+        self._train(Points(rows))
+        self.cluster_centers_ = self.model_.centres
+        (self.labels_,), _ = self.model_.locate(rows)
+        return self
+
+    def fit_predict(self, X: ArrayLike, y: None = None) -> Ints:
+        return np.asarray(self.fit(X).labels_)
+
+    def predict(self, X: ArrayLike) -> Ints:
+        rows = self._rows(X)
+        return np.asarray(self.model_.locate(rows)[0][0])
+
+    def score(self, X: ArrayLike, y: None = None) -> float:
+        """Minus the quantization error."""
+        rows = self._rows(X)
+        return -float(self.model_.locate(rows)[1].mean())
+
+
+class PruningSOM(ClusterMixin, _Map, trainer=Psom):
+    """A chain of units, pruned to one a cluster. `fnett trainers psom` explains the parameters."""
+
+
+class SOM(_Map, trainer=Som):
+    """Kohonen's map, whose units tile the data. `fnett trainers som` explains the parameters."""
+
+
+class FuzzyNetRegressor(_Regressor, trainer=FuzzyLM):
+    """A network on fuzzy numbers. `fnett trainers fuzzy-lm` explains the parameters.
+
+    `X` and `y` are each a `FuzzyArray` or crisp numbers, and predictions are a `FuzzyArray`.
+    """
+
+    def fit(self, X: FuzzyArray | ArrayLike, y: FuzzyArray | ArrayLike) -> Self:
+        self._training_rows(_values(X), _values(y))
+        targets = _fuzzy(y)
+        self._train(FuzzyData.from_arrays(_fuzzy(X), targets[:, None] if self._flat else targets))
+        return self
+
+    def predict(self, X: FuzzyArray | ArrayLike) -> FuzzyArray:
+        self._rows(_values(X))
+        outputs: FuzzyArray = self._shaped(self.model_.predict(_fuzzy(X)))
+        return outputs
+
+    def score(self, X: FuzzyArray | ArrayLike, y: FuzzyArray | ArrayLike) -> float:
+        """Minus `mse_alpha`."""
+        predicted, true = self.predict(X), _fuzzy(y)
+        if self._flat:
+            predicted, true = predicted[:, None], true[:, None]
+        return -fuzzy_errors(predicted, true, self.model_.target_scaler)["mse_alpha"]
+
+
+def _values(given: FuzzyArray | ArrayLike) -> ArrayLike:
+    return given.value if isinstance(given, FuzzyArray) else given
+
+
+def _fuzzy(given: FuzzyArray | ArrayLike) -> FuzzyArray:
+    return given if isinstance(given, FuzzyArray) else FuzzyArray.crisp(given, cuts=2)
+
+
+class NARXRegressor(_Regressor, trainer=Narx):
+    """A dynamic system from rows in time order. `fnett trainers narx` explains the parameters.
+
+    Cross-validate it with `TimeSeriesSplit`. `warmup_` is the count of measured outputs that set its state.
+    """
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        inputs, outputs = self._training_rows(X, y, ensure_min_features=0)
+        self._train(Records.of(inputs, outputs))
+        self.warmup_ = self.model_.memory
+        return self
+
+    def predict(self, X: ArrayLike, y_initial: ArrayLike | None = None) -> Floats:
+        """A free run. `y_initial` has the outputs of the first rows, which come back unchanged."""
+        check_is_fitted(self)
+        inputs = validate_data(self, X, dtype=float, reset=False, ensure_min_features=0)
+        outputs = np.tile(self.model_.scaler.offset[inputs.shape[1] :], (len(inputs), 1))
+        warmup = 0
+        if y_initial is not None:
+            initial = check_array(y_initial, ensure_2d=False, dtype=float, ensure_min_samples=0)
+            warmup = len(initial)
+            if warmup > len(inputs):
+                raise InputError(f"y_initial has {warmup} rows, more than the {len(inputs)} of X")
+            outputs[:warmup] = initial.reshape(warmup, outputs.shape[1])
+        outputs[warmup:] = self.model_.simulate(Records.of(inputs, outputs), warmup)[warmup:]
+        return np.asarray(self._shaped(outputs))
+
+    def score(self, X: ArrayLike, y: ArrayLike) -> float:
+        """R² in free run, after the same warm-up that a spec's test rows get."""
+        check_consistent_length(X, y)
+        measured = np.asarray(y, dtype=float)
+        warmup = Records.of(np.empty((len(measured), 0)), measured.reshape(len(measured), -1)).default_warmup
+        return float(r2_score(measured[warmup:], self.predict(X, measured[:warmup])[warmup:]))

@@ -1,0 +1,36 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+from fnett.report.statistics import holm, mean_and_spread, paired_p_value
+
+
+def test_mean_and_spread_match_numpy():
+    values = np.random.default_rng(0).normal(1e9, 1, 9)
+    assert mean_and_spread(list(values)) == pytest.approx((values.mean(), values.std(ddof=1)), rel=1e-6)
+
+
+def test_on_one_test_set_it_is_the_paired_t_test():
+    first, second = np.random.default_rng(0).normal(size=(2, 8))
+    assert paired_p_value(list(first - second), None) == pytest.approx(stats.ttest_rel(first, second).pvalue)
+
+
+def test_on_folds_it_keeps_its_level_where_a_plain_test_does_not():
+    """Two equally good predictors, compared by repeated five-fold cross-validation on many data sets."""
+    rng = np.random.default_rng(0)
+    p_values = []
+    for _ in range(300):
+        gain_by_row = rng.normal(size=100)
+        differences = [fold.mean() for _ in range(5) for fold in rng.permutation(gain_by_row).reshape(5, 20)]
+        p_values.append([paired_p_value(differences, share) for share in (0.2, None)])
+    corrected, plain = np.mean(np.array(p_values) < 0.05, axis=0)
+    assert corrected < 0.08
+    assert plain > 0.25
+
+
+def test_differences_that_never_vary_are_not_tested():
+    assert [paired_p_value(d, None) for d in ([0.1], [0.1, 0.1, 0.1], [0.0, 0.0])] == [None, None, 1.0]
+
+
+def test_holm_matches_a_worked_example():
+    assert holm([0.01, 0.04, 0.03, 0.005]) == pytest.approx([0.03, 0.06, 0.06, 0.02])
