@@ -70,7 +70,13 @@ def commands_page():
     ]
     yield table(("exit status", "meaning"), statuses)
     for name, command in cli.commands.items():
-        context = click.Context(command, info_name=f"fnett {name}", terminal_width=100, max_content_width=100)
+        context = click.Context(
+            command,
+            info_name=f"fnett {name}",
+            terminal_width=100,
+            max_content_width=100,
+            **cli.context_settings,
+        )
         yield from (f"## fnett {name}", f"```text\n{command.get_help(context)}\n```")
 
 

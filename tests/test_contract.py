@@ -12,6 +12,7 @@ from fnett.experiment import registry
 from fnett.experiment.design import load_design
 from fnett.experiment.model_file import SavedModel, model_bytes, read_model
 from fnett.experiment.plan import make_plan
+from fnett.experiment.schema import option_rows
 from fnett.models.contract import unobserved
 from fnett.tasks.contract import PredictOptions
 from fnett.writing import frame_csv
@@ -171,5 +172,5 @@ def test_each_option_has_help_and_an_effect(task, name, option, tmp_path):
     value, given = other if isinstance(other, tuple) else (other, {})
     layout, usual, train, _ = prepared(task, name, given)
     changed = prepared(task, name, given | {option: value})[1]
-    assert type(usual).model_fields[option].description
+    assert {row[0]: row[-1] for row in option_rows(type(usual))}[option]
     assert fingerprint(layout, changed, train) != fingerprint(layout, usual, train)

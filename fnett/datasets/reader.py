@@ -1,22 +1,19 @@
 """The one reader of users' tables: CSV, TSV, space-separated text and .xlsx."""
 
 import csv
-import functools
 import io
-import re
 import warnings
 import zipfile
 from collections.abc import Collection
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
-import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from fnett.arrays import Ints
-from fnett.datasets.header import SPACES, Header, find_header, split_line
+from fnett.datasets.header import SPACES, find_header, split_line
 from fnett.datasets.numerals import Mark, Notation
+from fnett.datasets.rows import parse_rows
 from fnett.datasets.table import Table
 from fnett.datasets.text import read_bytes, to_utf8
 from fnett.errors import InputError, suggest
@@ -119,71 +116,5 @@ def _parse_text(content: bytes, name: str, wanted: Collection[str], options: Rea
             commas_are_common=header.separator in ";\t" and len(header.names) > 1,
         )
     )
-    body = content[sum(map(len, head[: header.first_row])) :].rstrip(b"\x1a")
-    return _parse_body(body, name, header, notation)
-
-
-def _parse_body(body: bytes, name: str, header: Header, notation: Notation) -> Table:
-    width = len(header.names)
-    spaced = header.separator == SPACES
-    separator = header.separator.encode()
-    columns = f"the {width} columns ({', '.join(header.names[:12])}{', ...' * (width > 12)})"
-
-    def parse(text: bytes, **more: Any) -> pd.DataFrame:
-        # A first line of numbers, one more than the header's names, makes pandas keep any surplus cell.
-        first = separator.join(b"%d" % column for column in range(width + 1)) + b"\n"
-        with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
-            frame: pd.DataFrame = pd.read_csv(
-                io.BytesIO(first + text),
-                sep=r"\s+" if spaced else header.separator,
-                decimal=notation.decimal if notation.decimal != header.separator else ".",
-                skip_blank_lines=False,
-                skipinitialspace=True,
-                keep_default_na=False,
-                na_values=[""],
-                **more,
-            )
-        return frame.set_axis(range(width + 1), axis=1)
-
-    def too_wide(line: int) -> InputError:
-        return InputError(
-            f"{name}, line {line}: there are more cells than {columns}."
-            ' A cell that holds the separator needs quotes, as in "tri(1, 2, 3)"'
-        )
-
-    if not spaced and separator * 2 + b"\n" in body + b"\n":
-        body = re.sub(b"(?<![%b])[%b]{2,}$" % (separator, separator), b"", body, flags=re.MULTILINE)
-    try:
-        frame = parse(body)
-    except pd.errors.ParserError as error:
-        if place := re.search(r"in line (\d+)", str(error)):
-            raise too_wide(header.first_row + int(place[1]) - 1) from error
-        place = re.search(r"at row (\d+)", str(error))
-        where = f", line {header.first_row + int(place[1])}" if place else ""
-        raise InputError(f"{name}{where}: a quotation mark is never closed") from error
-    if not isinstance(frame.index, pd.RangeIndex):  # pandas took the first row's surplus for an index
-        raise too_wide(header.first_row + 1)
-    lines = _line_numbers(frame, body) + header.first_row
-    filled = frame.notna().to_numpy()
-    surplus = frame[width].dropna().astype(str).str.strip()
-    if len(surplus := surplus[surplus != ""]):
-        raise too_wide(lines[surplus.index[0]])
-    kept = np.asarray(filled[:, :width].any(axis=1))
-    if spaced and (short := kept & ~filled[:, width - 1]).any():
-        raise InputError(
-            f"{name}, line {lines[short.argmax()]}: there are fewer cells than {columns},"
-            " and spaces cannot show which is missing"
-        )
-    if not kept.any():
-        raise InputError(f"{name} has no rows under its header")
-    table = Table(name, header.names, lines, frame, functools.cache(lambda: parse(body, dtype=str)), notation)
-    return table if kept.all() else table.take(kept)
-
-
-def _line_numbers(frame: pd.DataFrame, body: bytes) -> Ints:
-    """Each row's line, counted from 1. A quoted cell may span several."""
-    lines = np.arange(1, len(frame) + 1)
-    if b'"' in body and body.count(b"\n") + (not body.endswith(b"\n")) > len(frame):
-        breaks = frame.select_dtypes(exclude="number").map(lambda cell: str(cell).count("\n")).sum(axis=1)
-        lines[1:] += breaks.to_numpy(dtype=int).cumsum()[:-1]
-    return lines
+    start = sum(map(len, head[: header.first_row]))
+    return parse_rows(content.rstrip(b"\x1a"), start, name, header, notation)

@@ -84,10 +84,10 @@ class Table:
 
     def numbers(self, names: Sequence[str]) -> Floats:
         """The columns as a fresh (rows, columns) array of finite numbers."""
-        columns = np.empty((len(names), len(self)))
+        numbers = np.empty((len(self), len(names)))
         for index, name in enumerate(names):
-            columns[index] = self._numbers(name)
-        return np.ascontiguousarray(columns.T)
+            numbers[:, index] = self._numbers(name)
+        return numbers
 
     def texts(self, name: str) -> Texts:
         """A column's cells as typed, without outer spaces. An empty cell is an error."""

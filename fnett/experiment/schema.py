@@ -27,7 +27,7 @@ def option_rows(model: type[BaseModel]) -> list[tuple[str, str, str, str]]:
             name,
             "required" if name in schema.get("required", ()) else _default_text(field.get("default")),
             _values_text(field),
-            " ".join(field.get("description", "").split()),
+            field.get("description", ""),
         )
         for name, field in schema.get("properties", {}).items()
     ]
