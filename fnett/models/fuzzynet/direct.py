@@ -76,6 +76,9 @@ class DirectProblem(Problem):
     The ridge draws the readout toward `fuzzy-linear`, or all weights toward `first` if that is `anchored`.
     """
 
+    # The estimate treats the network as linear in its weights, which understates the noise that it can fit.
+    caution = 3.0
+
     def __init__(
         self, first: Network, data: FuzzyData, *, anchored: bool, rng: np.random.Generator | None = None
     ) -> None:

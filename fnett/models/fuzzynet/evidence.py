@@ -81,7 +81,7 @@ class Penalised:
             freedom += len(free) - float(np.einsum("ij,ij->j", inverse, inverse) @ prior)
         spare = max(problem.observations - freedom, _LEAST_SPARE_SHARE * problem.observations)
         noise = (problem.error(x, self.ridge) - self.ridge * readout.size) / spare
-        estimate = noise * freedom / max(self.size(x) + readout.size, 1e-100)
+        estimate = problem.caution * noise * freedom / max(self.size(x) + readout.size, 1e-100)
         return float(np.clip(min(estimate, _MOST_RIDGE_RISE * self.ridge), *_RIDGES))
 
 

@@ -14,10 +14,10 @@ from fnett.models.contract import OnStep
 from fnett.models.fuzzynet.data import FuzzyData
 from fnett.models.fuzzynet.direct import DirectProblem, linear_map
 from fnett.models.fuzzynet.evidence import Penalised, solve
-from fnett.models.fuzzynet.forms import LINEAR, Form
+from fnett.models.fuzzynet.forms import LINEAR, Form, mean_network
 from fnett.models.fuzzynet.network import Network
 from fnett.models.fuzzynet.problems import CutProblem, Problem
-from fnett.models.fuzzynet.selection import LEAST_ROWS, race, selection_splits
+from fnett.models.fuzzynet.selection import LEAST_ROWS, race, replaces, selection_splits
 from fnett.optimize.loop import minimise
 
 _FIRST_RIDGE = 1e-5
@@ -26,6 +26,9 @@ _NEGLIGIBLE_LOSS = 1e-13
 _SIGMOID_MARGIN = 0.05
 _MOST_JUDGING_ROWS = 2000
 _HELD_SHARE = 0.15
+_COMMITTEE, _MOST_COMMITTEE_ROWS = 4, 5000
+_NOISY_RIDGE = 1e-5
+_SECOND_ORDER = "levenberg-marquardt"
 
 
 class Effort(NamedTuple):
@@ -35,13 +38,16 @@ class Effort(NamedTuple):
 
 
 _TRIAL = Effort(30, 1e-2, is_final=False)
+_MEMBER = Effort(50, 3e-3, is_final=False)
 
 
 class Fitted(NamedTuple):
     network: Network
     ridge: float
     reason: str
-    solver: str = "levenberg-marquardt"
+    solver: str
+    parameters: int = 0
+    """How many the solver moved."""
 
 
 @dataclass
@@ -56,22 +62,44 @@ class Fitter:
     on_step: OnStep
     work: float = field(default=0.0, init=False)
 
-    def best_of(self, forms: Sequence[Form]) -> Fitted:
+    def best_of(self, forms: Sequence[Form], *, may_average: bool) -> Fitted:
         if len(forms) == 1 or len(self.data) < LEAST_ROWS:
             return self._fresh(forms[0], self.data, self._final)
+        trials = self._winning_trials(forms)
+        warm = min(trials, key=lambda trial: self._mean_error(trial.network))
+        form = Form.of(warm.network)
+        if warm.solver != _SECOND_ORDER:  # rows that a trial has seen cannot say when to stop
+            return self._fresh(form, self.data, self._final)
+        fitted = self._fit(warm.network, self.data, self._final, ridge=warm.ridge)
+        is_noisy = fitted.ridge * len(self.data) > _NOISY_RIDGE
+        if may_average and is_noisy and form.hidden and form.output == "linear":
+            return fitted._replace(network=self._committee(fitted.network))
+        return fitted
+
+    def _winning_trials(self, forms: Sequence[Form]) -> list[Fitted]:
         trials: dict[Form, list[Fitted]] = {form: [] for form in forms}
 
         def held_out_errors(form: Form, fitted: Ints, held: Ints) -> Floats:
             trials[form].append(self._fresh(form, self.data.take(fitted), _TRIAL))
             return self._errors(trials[form][-1].network, self.data.take(held))
 
-        splits = selection_splits(len(self.data), self.rng)
-        form = race(forms, splits, held_out_errors, incumbent=LINEAR if LINEAR in forms else None)
-        warm = min(trials[form], key=lambda trial: self._mean_error(trial.network))
-        # A trial's rows cannot judge when to stop, so a first-order fit starts anew.
-        if warm.solver != Fitted._field_defaults["solver"]:
-            return self._fresh(form, self.data, self._final)
-        return self._fit(warm.network, self.data, self._final, ridge=warm.ridge)
+        errors = race(forms, selection_splits(len(self.data), self.rng), held_out_errors, protected=LINEAR)
+        trusted = [
+            form
+            for form, own in errors.items()
+            if LINEAR not in errors
+            or form == LINEAR
+            or replaces(own, errors[LINEAR], len(self.data) / trials[form][0].parameters)
+        ]
+        return trials[min(trusted, key=lambda form: errors[form].mean())]
+
+    def _committee(self, network: Network) -> Network:
+        """On noisy rows, networks from other starts err in other ways, so their mean errs less."""
+        if len(self.data) > _MOST_COMMITTEE_ROWS:
+            return network
+        others = [self._fresh(Form.of(network), self.data, _MEMBER).network for _ in range(_COMMITTEE - 1)]
+        bound = 2 * self._mean_error(network)
+        return mean_network([network, *(other for other in others if self._mean_error(other) < bound)])
 
     def continued(self, start: Network, forms: Sequence[Form]) -> Fitted:
         """From given weights, in the form in which they fit best. The ridge draws toward them."""
@@ -147,7 +175,7 @@ class Fitter:
                 on_step=on_step,
             )
             self.work += problem.work
-            return Fitted(problem.network(x, ridge), ridge, reason)
+            return Fitted(problem.network(x, ridge), ridge, reason, _SECOND_ORDER, len(x))
 
         # The estimate of the ridge needs normal equations too, so held-out rows say when to stop instead.
         judge = None
@@ -171,4 +199,4 @@ class Fitter:
             on_step=on_step,
         )
         self.work += problem.work
-        return Fitted(problem.network(found.x, ridge), ridge, found.reason, solver)
+        return Fitted(problem.network(found.x, ridge), ridge, found.reason, solver, len(found.x))

@@ -1,5 +1,6 @@
 """The kinds of network that `fuzzy-lm` tries, and their first weights."""
 
+from collections.abc import Sequence
 from itertools import product
 from typing import NamedTuple, Self, cast
 
@@ -53,6 +54,24 @@ class Form(NamedTuple):
 
 LINEAR = Form("direct", "crisp", (), "linear")
 """The same model as `fuzzy-linear`."""
+
+
+def mean_network(networks: Sequence[Network]) -> Network:
+    """The mean of networks with one hidden layer and linear outputs, as one network with all their units."""
+    entries, exits = zip(*(network.architecture.layers(network.weights) for network in networks), strict=True)
+    bias = sum(layer[..., -1:] for layer in exits)
+    layers = (
+        np.concatenate(entries, axis=-2),
+        np.concatenate([*(e[..., :-1] for e in exits), bias], axis=-1) / len(networks),
+    )
+    bypasses = [network.bypass for network in networks if network.bypass is not None]
+    return networks[0].model_copy(
+        update={
+            "hidden": (layers[0].shape[-2],),
+            "weights": np.concatenate([layer.reshape(*layer.shape[:-2], -1) for layer in layers], axis=-1),
+            "bypass": np.mean(bypasses, axis=0) if bypasses else None,
+        }
+    )
 
 
 def _fuzzy_variables(numbers: FuzzyArray) -> int:

@@ -69,7 +69,11 @@ class FuzzyLM(NetworkTrainer):
         forms = self._forms(data, start)
         ridge = None if self.ridge == "auto" else self.ridge
         fitter = Fitter(data, self.cuts, ridge, self.epochs, self.goal, rng, on_step)
-        fitted = fitter.best_of(forms) if start is None else fitter.continued(start, forms)
+        fitted = (
+            fitter.best_of(forms, may_average=self.hidden == "auto")
+            if start is None
+            else fitter.continued(start, forms)
+        )
         settings: dict[str, JsonValue] = Form.of(fitted.network)._asdict()
         settings |= {"hidden": list(fitted.network.hidden), "ridge": float(f"{fitted.ridge:.2g}")}
         chosen = {option: value for option, value in settings.items() if getattr(self, option) == "auto"}

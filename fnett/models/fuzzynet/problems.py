@@ -34,6 +34,8 @@ class Problem(ABC):
     penalty: Floats
     observations: int
     """Rows times targets: the cuts of one number are far from independent."""
+    caution: float = 1.0
+    """A factor on the estimate of the ridge."""
     lower: Floats | None = None
     kinks: Bools | None = None
 
@@ -101,12 +103,11 @@ class CutProblem(Problem):
         targets = as_signal(scaled(data.targets(cuts), first.target_scaler))
         self.observations = targets[0, 0].size
         self.penalty = self._penalties(inputs, targets)
-        self.start, self._basis = first.weights.flatten(), None
+        self.start, self._basis = np.ravel(first.weights), None
         if first.is_fuzzy:
             steps = np.triu(np.ones((cuts, cuts - 1)))
             self._basis = _fuzzy_basis(steps if anchored else _flank_profiles(targets))
-            terms = np.linalg.lstsq(self._basis.reshape(2 * cuts, -1), first.weights.reshape(2 * cuts, -1))[0]
-            terms = terms.astype(float)
+            terms = np.linalg.pinv(self._basis.reshape(2 * cuts, -1)) @ first.weights.reshape(2 * cuts, -1)
             terms[1:] = np.where(terms[1:] > 1e-12, terms[1:], 0.0)
             self.start, self.penalty = terms.ravel(), np.tile(self.penalty, len(terms))
             self.lower = np.where(np.arange(terms.size) < terms.shape[1], -np.inf, 0.0)

@@ -30,7 +30,7 @@ class Vertex(FuzzyRule):
 
     def _restored(self, weights: Floats) -> Floats:
         a, b, c, d = np.sort(weights.reshape(4, -1), axis=0)
-        return np.array([[a, d], [b, c]])
+        return np.array([[a, d], [b, c]], dtype=np.float64)
 
     def _trained(self, network: Network, x: Floats) -> Network:
         return super()._trained(network, as_signal(as_numbers(x[..., None]).resample(self.cuts))[..., 0])
