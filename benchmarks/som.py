@@ -50,7 +50,7 @@ def fastersom():
 
     rows = blobs()
     single = rows.astype(np.float32)
-    som = SOM(SIDE, SIDE, EPOCHS, WIDTH, FINAL_WIDTH, init="pca", random_state=0, device="cpu")
+    som = SOM(SIDE, SIDE, EPOCHS, WIDTH, FINAL_WIDTH, random_state=0, device="cpu")
     seconds, _ = timed(lambda: som.fit(single), repeats=3)
     return seconds, errors(rows, som.weights_)
 

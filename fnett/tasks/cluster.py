@@ -32,6 +32,8 @@ class ClusterTask(Task[Points, Map]):
 
     @classmethod
     def for_source(cls, source: Source) -> Self:
+        if not source.inputs:
+            raise InputError("cluster needs at least one input column.")
         if len(source.targets) > 1:
             raise InputError(f"cluster takes at most one target, not {', '.join(source.targets)}.")
         return super().for_source(source)

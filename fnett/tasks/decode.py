@@ -73,8 +73,9 @@ class DecodeTask(Task[Signals, Receiver]):
         word_error = errors / len(data)
         scores = {"word_error": word_error, "bit_error": theory.bit_error(self.q, word_error)}
         if data.simulated:
-            low, high = theory.wilson_interval(errors, len(data))
-            scores |= {"word_error_low": low, "word_error_high": high, **_closed_forms(data.channel)}
+            for end, rate in zip(("low", "high"), theory.wilson_interval(errors, len(data)), strict=True):
+                scores |= {f"word_error_{end}": rate, f"bit_error_{end}": theory.bit_error(self.q, rate)}
+            scores |= _closed_forms(data.channel)
         return Evaluation(scores, pd.DataFrame(kept, columns=["message", "message_true"]))
 
     def predict(self, model: Receiver, table: Table, options: PredictOptions) -> pd.DataFrame:
@@ -87,13 +88,14 @@ class DecodeTask(Task[Signals, Receiver]):
     def show(self, model: Receiver) -> Exhibit:
         """The weight matrix as the paper prints it: a row for each entry and a column for each unit."""
         order = np.argsort(model.units)
-        weights = model.weights[order] - (0 if model.binary else 1 / self.q)
+        centred = model.kind == "learned"
+        weights = np.repeat(model.weights[order], model.chips, axis=1) - centred / self.q
         export = pd.DataFrame(weights.T, columns=[f"message_{message}" for message in model.messages[order]])
         export.insert(0, "entry", self.inputs)
         lines = [
-            f"A receiver of {len(order)} units for {self.q} x {len(self.inputs) // self.q} matrices.",
+            f"A receiver of {len(order)} units for {self.q} x {model.chips} matrices.",
             "Each column is a unit, named by its message."
-            + ("" if model.binary else f" Weights are centred on the patterns' mean, 1/{self.q}."),
+            + (f" Weights are centred on the patterns' mean, 1/{self.q}." if centred else ""),
         ]
         if len(order) > _WIDEST_SHOWN:
             return Exhibit(

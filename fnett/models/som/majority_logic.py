@@ -13,7 +13,8 @@ class MajorityLogic(Trainer[Signals]):
     model_type = Receiver
 
     def fit(self, data: Signals, rng: np.random.Generator, on_step: OnStep) -> Fit[Receiver]:
-        messages = np.arange(data.channel.q)
-        row_counters = np.repeat(np.eye(data.channel.q), data.channel.l, axis=1)
-        model = Receiver(weights=row_counters, messages=messages, units=messages, binary=True, learned=False)
+        rows = np.arange(data.channel.q)
+        model = Receiver(
+            weights=np.eye(len(rows)), chips=data.channel.l, messages=rows, units=rows, kind="fixed"
+        )
         return Fit(model, "nothing to train")

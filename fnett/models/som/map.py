@@ -11,7 +11,7 @@ from fnett.arrays import Floats, Ints, Texts
 from fnett.datasets.scaling import Scaler
 from fnett.errors import InputError
 from fnett.models.contract import Model
-from fnett.models.som.cells import nearest_units, rank_units, with_ones
+from fnett.models.som.cells import nearest_units, rank_units
 from fnett.models.som.grid import Grid
 
 Scaling: TypeAlias = Literal["standard", "common"]
@@ -45,7 +45,10 @@ def stretch_for(scaling: Scaling, scaler: Scaler) -> Floats:
     varies = scaler.high > scaler.low
     if scaling == "standard" or not varies.any():
         return np.ones(len(varies))
-    return np.where(varies, scaler.scale / scaler.scale[varies].max(), 1.0)
+    # A column narrower than the floor counts for nothing anyway, and would vanish in single precision.
+    return np.clip(
+        scaler.scale / scaler.scale[varies].max(), 1e-9, 1.0, where=varies, out=np.ones(len(varies))
+    )
 
 
 class Map(Model):
@@ -72,14 +75,14 @@ class Map(Model):
         return self
 
     @classmethod
-    def calibrated(cls, data: Points, scaler: Scaler, stretch: Floats, grid: Grid, weights: Floats) -> Self:
-        """Count the hits of standardised `weights` and give each unit the commonest label of its rows.
+    def calibrated(
+        cls, data: Points, scaler: Scaler, stretch: Floats, grid: Grid, stretched: Floats, winners: Ints
+    ) -> Self:
+        """The map of weights trained on stretched rows. Each unit takes the commonest label of its rows.
 
         A unit with no rows takes the label of the nearest unit that has some.
         """
-        stretched = weights * stretch
-        winners = nearest_units(scaler.apply(data.values) * stretch, stretched)
-        hits = np.bincount(winners, minlength=grid.size)
+        weights, hits = stretched / stretch, np.bincount(winners, minlength=grid.size)
         labels = None
         if data.labels is not None:
             votes = count_votes(winners, data.labels).drop_duplicates("unit").sort_values("unit")
@@ -99,7 +102,7 @@ class Map(Model):
     def locate(self, values: Floats, places: int = 1) -> tuple[Ints, Floats]:
         """The units nearest to each row, as (places, rows), and each row's distance to the first."""
         scaled = self.scaler.apply(values)
-        ranked = rank_units(with_ones(scaled * self.stretch), self.weights * self.stretch, places)
+        ranked = rank_units(scaled * self.stretch, self.weights * self.stretch, places)
         scaled -= self.weights[ranked[0]]
         return ranked, np.sqrt(np.einsum("ij,ij->i", scaled, scaled))
 

@@ -10,7 +10,7 @@ from pydantic import Field
 from fnett.arrays import Floats
 from fnett.errors import log
 from fnett.models.contract import Fit, OnStep, Trainer
-from fnett.models.som.cells import nearest_units
+from fnett.models.som.cells import Patches, nearest_units
 from fnett.models.som.grid import Grid
 from fnett.models.som.map import check_size
 from fnett.models.som.psom import MAX_UNITS, PsomOptions
@@ -41,11 +41,11 @@ class MapReceiver(Trainer[Signals]):
         used = weights[units[order]]
         binary = (used > patterns.mean(axis=0)).astype(float)
         model = Receiver(
-            weights=np.repeat(binary if self.weights == "binarised" else used, data.channel.l, axis=1),
+            weights=binary if self.weights == "binarised" else used,
+            chips=data.channel.l,
             messages=data.messages[first][order],
             units=units[order],
-            binary=self.weights == "binarised",
-            learned=True,
+            kind=self.weights,
         )
         gap = np.abs(used - patterns[first][order]).max()
         return Fit(model, reason, figures={"units": len(weights), "messages_lost": lost, "weight_gap": gap})
@@ -102,4 +102,4 @@ class SomReceiver(SomOptions, MapReceiver):
         self.load_kernels()
 
     def _learn(self, patterns: Floats, rng: np.random.Generator, on_step: OnStep) -> tuple[Floats, str]:
-        return self.organise(patterns, self._grid(patterns), rng, on_step), "epoch limit"
+        return self.organise(Patches(patterns, rng), self._grid(patterns), rng, on_step), "epoch limit"

@@ -52,7 +52,7 @@ def merge_to_likeliest(cells: Cells, judge: Judge, min_units: int, on_step: OnSt
     return best.weights, least
 
 
-def drop_small(rows: Floats, weights: Floats, least_wins: float, min_units: int) -> Floats:
+def drop_small(rows: Floats, weights: Floats, least_wins: float, min_units: int) -> Cells:
     """Settle the weights on all rows, and remove the units that win too few, the weakest first.
 
     A restart after each removal would send one unit after another to an outlier, to be removed in turn. So
@@ -62,4 +62,18 @@ def drop_small(rows: Floats, weights: Floats, least_wins: float, min_units: int)
     while len(cells.wins) > min_units and cells.wins.min() < least_wins:
         cells = cells.without(cells.wins.argmin())
     settled = cells.settled()
-    return (settled if settled.wins.min() >= least_wins else cells).weights
+    return settled if settled.wins.min() >= least_wins else cells
+
+
+def rechained(weights: Floats) -> Floats:
+    """The units in a short chain, made by linking the nearest free ends. Merging leaves them out of order."""
+    pieces = {unit: [unit] for unit in range(len(weights))}  # each piece is listed under both its ends
+    pairs = np.triu_indices(len(weights), 1)
+    for first, second in np.transpose(pairs)[np.argsort(square_gaps(weights)[pairs], kind="stable")].tolist():
+        if first in pieces and second in pieces and pieces[first] is not pieces[second]:
+            left, right = pieces.pop(first), pieces.pop(second)
+            chain = (left if left[-1] == first else left[::-1]) + (
+                right if right[0] == second else right[::-1]
+            )
+            pieces[chain[0]] = pieces[chain[-1]] = chain
+    return weights[next(iter(pieces.values()))]

@@ -11,13 +11,16 @@ from pydantic import Field, model_validator
 from fnett.arrays import Floats
 from fnett.datasets.scaling import Scaler
 from fnett.models.contract import Fit, OnStep, Trainer
+from fnett.models.som.cells import nearest_units
 from fnett.models.som.grid import Grid
 from fnett.models.som.likelihood import Judge
 from fnett.models.som.map import Map, Points, Scaling, check_size, stretch_for
+from fnett.models.som.principal import principal_axes
 from fnett.options import Options
 
 MAX_UNITS = 2048
 _SAMPLE_ROWS = 5000
+_SAMPLE_AXES = 48
 _ROWS_PER_UNIT = 20
 
 
@@ -79,7 +82,7 @@ class PsomOptions(Options):
         epoch = 0
         while True:
             rate = self.rate * self.decay**epoch
-            radius = max(math.ceil(self.radius * (1 - 2 * epoch / self.delay)), 0)
+            radius = max(self.radius - 2 * epoch * self.radius // self.delay, 0)
             weights, error = learn(samples, weights, rate, radius, rng)
             on_step(loss=error, units=len(weights), rate=rate, radius=radius)
             epoch += 1
@@ -129,7 +132,7 @@ class Psom(PsomOptions, Trainer[Points]):
             scaling, weights = self._likeliest(rows, stretches, units, rng, on_step)
             reason = "likeliest map"
         stretch, grid = stretches[scaling], Grid(rows=1, columns=len(weights))
-        model = Map.calibrated(data, scaler, stretch, grid, weights / stretch)
+        model = Map.calibrated(data, scaler, stretch, grid, weights, nearest_units(rows * stretch, weights))
         return Fit(model, reason, chosen={"units": grid.size, "scaling": scaling})
 
     def _stretches(self, scaler: Scaler) -> dict[Scaling, Floats]:
@@ -147,17 +150,26 @@ class Psom(PsomOptions, Trainer[Points]):
         rng: np.random.Generator,
         on_step: OnStep,
     ) -> tuple[Scaling, Floats]:
-        """Train and merge on a sample, large enough to show a cluster of `min_share`. Settle on all rows."""
+        """Train and merge on a sample's widest axes, then settle on the whole table.
+
+        The sample is large enough to show a cluster of `min_share`.
+        """
         from fnett.models.som.chain import Cells
-        from fnett.models.som.merging import drop_small, merge_to_likeliest
+        from fnett.models.som.merging import drop_small, merge_to_likeliest, rechained
 
         size = max(_SAMPLE_ROWS, _ROWS_PER_UNIT * max(units, 1 / max(self.min_share, 1 / len(rows))))
         sample = rows[rng.choice(len(rows), int(size), replace=False)] if len(rows) > size else rows
         judge, weights, costs = Judge.of(sample), {}, {}
         for scaling, stretch in stretches.items():
             step = functools.partial(on_step, scaling=scaling)
-            cells = Cells.of(sample * stretch, self.prune(sample * stretch, units, 0.0, rng, step))
-            weights[scaling], costs[scaling] = merge_to_likeliest(cells, judge, self.min_units, step)
+            wide = len(stretch) > _SAMPLE_AXES
+            axes = principal_axes(sample * stretch)[1][:_SAMPLE_AXES] if wide else np.eye(len(stretch))
+            seen = sample * stretch @ axes.T
+            cells = Cells.of(seen, self.prune(seen, units, 0.0, rng, step))
+            found, costs[scaling] = merge_to_likeliest(cells, judge, self.min_units, step)
+            weights[scaling] = found @ axes
         best = min(costs, key=costs.__getitem__)
         least_wins = _least_wins(self.min_share, rows)
-        return best, drop_small(rows * stretches[best], weights[best], least_wins, self.min_units)
+        kept = drop_small(rows * stretches[best], weights[best], least_wins, self.min_units)
+        on_step(loss=kept.square_errors().mean(), units=len(kept.wins), scaling=best)
+        return best, rechained(kept.weights)

@@ -1,15 +1,15 @@
 """What an FH-CDMA receiver learns from, and how it decides."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from fnett.arrays import Floats, Ints
 from fnett.datasets.generators.fh_cdma import FhCdma
 from fnett.models.contract import Model
+from fnett.models.som.cells import nearest_units
 
 
 @dataclass(frozen=True)
@@ -32,13 +32,13 @@ class Receiver(Model):
     """Decides on the message of the unit nearest to the received matrix. A tie goes to the lowest message."""
 
     weights: Floats
-    """(units, q l), in the units of the matrix: 1 is lit."""
+    """(units, q), where 1 is lit. All chips of a row have one weight, as they have one value in a pattern."""
+    chips: int = Field(ge=1)
     messages: Ints
     """Each unit's message, in ascending order."""
     units: Ints
     """Each unit's place on the map that it was learned on."""
-    binary: bool
-    learned: bool
+    kind: Literal["learned", "binarised", "fixed"]
 
     @model_validator(mode="after")
     def _shapes_agree(self) -> Self:
@@ -48,19 +48,14 @@ class Receiver(Model):
 
     @property
     def parameters(self) -> int:
-        return self.weights.size if self.learned else 0
-
-    @cached_property
-    def _scoring(self) -> tuple[np.ndarray, np.ndarray]:
-        """The nearest unit has the largest x.w - |w|^2 / 2. Single precision counts entries exactly."""
-        weights = self.weights.astype(np.float32)
-        weights[np.abs(weights) < 1e-20] = 0  # they decide nothing, and slow the product down
-        return weights.T, np.square(weights).sum(axis=1) / 2
+        return 0 if self.kind == "fixed" else self.weights.size * self.chips
 
     def decide(self, matrices: np.ndarray) -> Ints:
-        """The messages of received matrices, (n, q l)."""
-        weights, offsets = self._scoring
-        scores = matrices.astype(np.float32) @ weights
-        scores -= offsets
-        decided: Ints = self.messages[scores.argmax(axis=1)]
+        """The messages of received matrices, (n, q l).
+
+        The unit nearest to a matrix is the one nearest to its rows' means, which takes 1 / l of the work.
+        """
+        lit = matrices.reshape(-1, self.chips).astype(np.float32) @ np.ones(self.chips, np.float32)
+        counts = lit.reshape(-1, self.weights.shape[1]).astype(float)
+        decided: Ints = self.messages[nearest_units(counts, self.chips * self.weights)]
         return decided

@@ -10,9 +10,10 @@ from pydantic import Field, model_validator
 from fnett.arrays import Floats, Ints
 from fnett.datasets.scaling import Scaler
 from fnett.models.contract import Fit, OnStep, Trainer
-from fnett.models.som.cells import rank_units, sum_by_unit, with_ones
+from fnett.models.som.cells import Patches
 from fnett.models.som.grid import Grid
 from fnett.models.som.map import Map, Points, Scaling, check_size, stretch_for
+from fnett.models.som.principal import principal_axes
 from fnett.options import Options
 
 Side: TypeAlias = Annotated[int, Field(ge=1, le=4096)]
@@ -45,13 +46,12 @@ def _smooth(values: Floats, grid: Grid, width: float) -> Floats:
 def principal_plane(rows: Floats, grid: Grid, rng: np.random.Generator) -> Floats:
     """Weights spread evenly over the rows' two widest directions, the grid's longer side on the widest."""
     sample = rows[rng.choice(len(rows), min(len(rows), 2000), replace=False)]
-    mean = sample.mean(axis=0)
-    _, lengths, directions = np.linalg.svd(sample - mean, full_matrices=False)
-    spans = (lengths[:, None] * directions)[:2] / np.sqrt(len(sample))
+    deviations, directions = principal_axes(sample)
+    spans = deviations[:2, None] * directions[:2]
     places = grid.positions - grid.positions.mean(axis=0)
     reach = np.abs(places).max(axis=0)
     places = (places / np.maximum(reach, 0.5))[:, np.argsort(-reach, kind="stable")]
-    weights: Floats = mean + places[:, : len(spans)] @ spans
+    weights: Floats = sample.mean(axis=0) + places[:, : len(spans)] @ spans
     return weights
 
 
@@ -89,31 +89,30 @@ class SomOptions(Options):
         rows, columns = self.shape or default_shape
         return Grid(rows=rows, columns=columns, hexagonal=self.topology == "hexagonal")
 
-    def organise(self, rows: Floats, grid: Grid, rng: np.random.Generator, on_step: OnStep) -> Floats:
+    def organise(self, patches: Patches, grid: Grid, rng: np.random.Generator, on_step: OnStep) -> Floats:
         """(units, inputs): the trained weights, for rows that are already scaled."""
+        rows = patches.rows
         if self.start == "pca":
             weights = principal_plane(rows, grid, rng)
         else:
             weights = rows[rng.choice(len(rows), grid.size, replace=grid.size > len(rows))]
         if self.mode == "batch":
-            return self._batch(rows, weights, grid, on_step)
+            return self._batch(patches, weights, grid, on_step)
         return self._online(rows, weights, grid, rng, on_step)
 
     def _widths(self, grid: Grid, steps: int) -> Floats:
-        """A geometric fall that ends at the final width, even in one step."""
+        """A fall in inverse time. It ends at the final width, even in one step."""
         last = self.final_width or min(1.0, math.sqrt(grid.size) / 10, self.width or 1.0)
         first = self.width or max(grid.rows / 4, grid.columns / 4, last)
-        return np.geomspace(last, first, steps)[::-1]
+        return 1 / np.linspace(1 / last, 1 / first, steps)[::-1]
 
-    def _batch(self, rows: Floats, weights: Floats, grid: Grid, on_step: OnStep) -> Floats:
+    def _batch(self, patches: Patches, weights: Floats, grid: Grid, on_step: OnStep) -> Floats:
         """w_j = sum_i h(c_i, j) x_i / sum_i h(c_i, j), where c_i wins row i."""
-        extended = with_ones(rows, np.float32)
-        by_column = np.asfortranarray(with_ones(rows))
-        total_square = np.vdot(rows, rows)
+        total_square = np.vdot(patches.rows, patches.rows)
         for width in self._widths(grid, self.epochs):
-            sums = sum_by_unit(by_column, rank_units(extended, weights)[0], grid.size)
+            sums = patches.sums(weights)
             error = float(total_square + np.vdot(sums[:, -1:] * weights - 2 * sums[:, :-1], weights))
-            on_step(loss=max(error, 0.0) / len(rows), width=width)
+            on_step(loss=max(error, 0.0) / len(patches.rows), width=width)
             pulled = _smooth(sums, grid, width)
             np.divide(pulled[:, :-1], pulled[:, -1:], out=weights, where=pulled[:, -1:] > 0)
         return weights
@@ -162,6 +161,7 @@ class Som(SomOptions, Trainer[Points]):
     def fit(self, data: Points, rng: np.random.Generator, on_step: OnStep) -> Fit[Map]:
         grid, scaler = self._grid(data), Scaler.standard(data.values)
         stretch = stretch_for(self.scaling, scaler)
-        weights = self.organise(scaler.apply(data.values) * stretch, grid, rng, on_step)
-        model = Map.calibrated(data, scaler, stretch, grid, weights / stretch)
+        patches = Patches(scaler.apply(data.values) * stretch, rng)
+        weights = self.organise(patches, grid, rng, on_step)
+        model = Map.calibrated(data, scaler, stretch, grid, weights, patches.winners(weights))
         return Fit(model, "epoch limit", chosen={} if self.shape else {"shape": [grid.rows, grid.columns]})
