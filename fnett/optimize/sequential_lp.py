@@ -7,7 +7,7 @@ import numpy as np
 from fnett.arrays import Floats
 from fnett.optimize.loop import Point
 
-_PROBE = 1e-7
+_PROBE = 1e-6
 _TIE_PRICE = 1e-5
 _STEP_SHARES = 0.5 ** np.arange(6)
 

@@ -12,6 +12,7 @@ from fnett.fuzzy import FuzzyArray
 from fnett.fuzzy.cells import cell_texts, parse_cell
 from fnett.models.contract import unobserved
 from fnett.models.fuzzynet.bcrisp import BCrisp
+from fnett.models.fuzzynet.fuzzy_lm import FuzzyLM
 from fnett.models.fuzzynet.linear import FuzzyLinear
 from fnett.tasks.contract import PredictOptions
 from fnett.tasks.inversion import invert
@@ -23,7 +24,7 @@ LEVELS = {"range": [0, 10], "labels": ["low", "fair", "high"]}
 @functools.cache
 def trained(name):
     task, data, more = experiment(name)
-    trainer = BCrisp(hidden=[], output="sigmoid", epochs=200) if name == "ediav" else BCrisp()
+    trainer = BCrisp(hidden=[], output="sigmoid", epochs=200) if name == "ediav" else FuzzyLM()
     return task, trainer.fit(more if name == "ediav" else data, np.random.default_rng(0), unobserved).model
 
 
@@ -47,7 +48,13 @@ def predicted(subject, found):
 
 @pytest.mark.parametrize(
     ("name", "width", "count"),
-    [("rule-base", 0, 100), ("fuzzy-function", 0.2, 15), ("polynomial", 0.1, 15), ("ediav", 0.2, 5)],
+    [
+        ("rule-base", 0, 100),
+        ("polynomial", 0, 100),
+        ("rule-base", 0.2, 10),
+        ("polynomial", 0.1, 10),
+        ("ediav", 0.2, 5),
+    ],
 )
 def test_outputs_of_random_inputs_are_reached(name, width, count):
     task, model = subject = trained(name)
@@ -165,3 +172,14 @@ def test_the_seed_decides_the_answers():
 def test_bad_requests(arguments, message):
     with pytest.raises(InputError, match=message):
         invert(*plane(), **{"targets": {"y": 1}} | arguments)
+
+
+def test_large_values_and_a_constant_input():
+    a, b = np.random.default_rng(0).random((2, 20))
+    task, data = load(
+        pd.DataFrame({"a": 1e9 + a, "b": 1e-9 * b, "same": 7.0, "y": 1e9 + a + b}), targets=["y"]
+    )
+    subject = task, FuzzyLinear().fit(data, None, unobserved).model
+    found = invert(*subject, {"y": 1e9 + 0.75})
+    assert {x.inputs["same"] for x in found.solutions} == {"7"}
+    assert predicted(subject, found)["y_value"].tolist() == pytest.approx([1e9 + 0.75] * 5, abs=1e-3)

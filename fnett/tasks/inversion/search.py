@@ -1,6 +1,6 @@
 """The paper's genetic search over a space of inputs, then a local polish of its most promising regions."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from fnett.optimize.sequential_lp import sequential_lp
 from fnett.tasks.inversion.space import Space
 
 _POPULATION = 150
+_DRAWS_WHERE_SMALL = 5
 _GENERATIONS = 60
 _POLISH_STEPS = 40
 _EXACT = 1e-8
@@ -21,22 +22,28 @@ _PRICES = (0.03, 1e-4)
 _ENDS_IN_A_BLOCK = 2**20
 
 
-def candidates(space: Space, count: int, rng: np.random.Generator) -> Iterator[Floats]:
-    """Up to `count` polished individuals from different regions, the most promising first."""
+def candidates(
+    space: Space, count: int, rng: np.random.Generator, hints: Sequence[Floats]
+) -> Iterator[Floats]:
+    """Up to `count` polished individuals from different regions, the most promising first.
+
+    `hints` are the outlines of near misses in simpler spaces, which are polished too.
+    """
     problem = space.problem
+    drawn = space.sample(_POPULATION * (_DRAWS_WHERE_SMALL if space.is_small else 1), rng)
+    drawn = drawn[np.argsort(_losses(space, drawn), kind="stable")]
     history = generations(
         lambda genes: _losses(space, genes),
-        space.sample(_POPULATION, rng),
+        drawn[:_POPULATION],
         rng,
         low=space.low,
         high=space.high,
         whole=space.whole,
     )
-    # The last generation crowds into one region. The best of the first stand for those that it gave up.
-    founders, _ = next(history)
+    # The last generation crowds into one region. The best first draws stand for those that it gave up.
     goal = 0 if problem.near else 1e-3
     best = minimise(fittest(history), steps=_GENERATIONS, goal=goal, patience=8, tolerance=0.05)
-    starts = space.ordered(np.vstack([best.x, founders]))
+    starts = space.ordered(np.vstack([best.x, *map(space.genes_of, hints if space.run > 1 else []), drawn]))
     if problem.near:
         starts = np.vstack([space.origin.clip(space.low, space.high), starts])
     for _ in range(count):
@@ -46,11 +53,13 @@ def candidates(space: Space, count: int, rng: np.random.Generator) -> Iterator[F
 
 
 def _losses(space: Space, genes: Floats) -> Floats:
+    """All misses count here, as the largest alone gives a search little to follow."""
     problem, losses = space.problem, []
     for block in _blocks(space, genes):
         outlines = space.outlines(block)
+        misses = np.linalg.norm(problem.misses(problem.outputs(outlines)).clip(0), axis=1)
         change = problem.distances(outlines, space.problem.given).sum(axis=1) if problem.near else 0.0
-        losses.append(problem.errors(problem.outputs(outlines)) + _PRICES[-1] * change)
+        losses.append(misses + _PRICES[-1] * change)
     return np.concatenate(losses)
 
 

@@ -1,6 +1,6 @@
 """`invert`: which spaces are searched in which order, and which answers are kept."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -23,7 +23,6 @@ _DISTINCT = 0.05
 _DETOUR = 3
 """Near a case, other solutions may change it this many times as much as the best, or by one whole range."""
 _MOST_GENES = 2000
-_FEW_GENES = 16
 _RETRIES = 3
 
 
@@ -76,13 +75,14 @@ def _simplest(
 ) -> tuple[list[Answer], int]:
     """The answers in the simplest space that serves, and its `run`. Small spaces get further tries."""
     spaces, slack = list(_spaces(problem, words)), problem.tolerance / 10
-    retries = [space for space in spaces if len(space.low) <= _FEW_GENES] * _RETRIES
+    retries = [space for space in spaces if space.is_small] * _RETRIES
     found: list[Answer] = []
-    for turn, space in enumerate(spaces + retries, 1):
-        answers = _search(space, count, rng)
+    answers: list[Answer] = []
+    for space in spaces + retries:
+        answers = _search(space, count, rng, [answer.outline for answer in answers[:2]])
         if not found or (answers[0].missed, answers[0].error + slack) < (found[0].missed, found[0].error):
             found, run = answers, space.run
-        if not found[0].missed and (found[0].error <= slack or turn >= len(spaces)):
+        if not found[0].missed and found[0].error <= slack:
             break
     return found, run
 
@@ -123,11 +123,11 @@ def _spaces(problem: Problem, words: bool) -> Iterator[Space]:
             yield Space(problem, run=ends)
 
 
-def _search(space: Space, count: int, rng: np.random.Generator) -> list[Answer]:
+def _search(space: Space, count: int, rng: np.random.Generator, hints: Sequence[Floats] = ()) -> list[Answer]:
     """Distinct answers, best first. It stops once it has `count` exact ones."""
     problem = space.problem
     found: list[Answer] = []
-    for genes in candidates(space, 3 + (count if problem.near else 2 * count), rng):
+    for genes in candidates(space, 3 + (count if problem.near else 2 * count), rng, hints):
         found = _distinct(problem, [*found, _shortest(space, genes)])
         if not problem.near and sum(answer.error == 0 for answer in found) >= count:
             break

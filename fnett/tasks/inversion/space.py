@@ -4,9 +4,12 @@ import numpy as np
 
 from fnett.arrays import Floats
 from fnett.errors import InputError
+from fnett.fuzzy import FuzzyArray
 from fnett.fuzzy.cells import Cell
 from fnett.fuzzy.column import outlines_of
 from fnett.tasks.inversion.problem import Input, Problem
+
+_FEW_GENES = 24
 
 
 class Space:
@@ -64,6 +67,16 @@ class Space:
             kept = rng.random(shape[:2]) > len(self._free) ** -rng.random((count, 1))
             genes = np.where(kept.repeat(self.run, axis=1), self.origin, genes)
         return np.asarray(genes)
+
+    @property
+    def is_small(self) -> bool:
+        """Whether random draws can cover it, so that more of them are worth their cost."""
+        return len(self.low) <= _FEW_GENES
+
+    def genes_of(self, outlines: Floats) -> Floats:
+        """The individual that has these (inputs, 2 cuts) ends, where genes are ends."""
+        ends = FuzzyArray.from_outline(outlines[self._positions]).resample(self.run // 2).outline
+        return np.asarray(((ends - self._low) / self._unit).ravel().clip(self.low, self.high))
 
     def ordered(self, genes: Floats) -> Floats:
         return np.sort(genes.reshape(-1, len(self._free), self.run)).reshape(genes.shape)
