@@ -12,6 +12,9 @@ from fnett.arrays import Floats
 
 Mark = Literal[".", ","]
 _OTHER: dict[Mark, Mark] = {".": ",", ",": "."}
+_PLAIN_SIGNS = str.maketrans(
+    "\u2212－．０１２３４５６７８９", "--.0123456789"
+)  # a true minus, and full-width forms
 _SPACES = " \u00a0\u202f'"
 
 
@@ -52,7 +55,7 @@ class Notation:
     def parse(self, cells: "pd.Series[str]", refuse: Callable[[int, str], Exception]) -> Floats:
         """Numbers from text, NaN where it is none. `refuse(row, cause)` is raised for an ambiguous one."""
         other = _OTHER[self.decimal]
-        cells = cells.str.replace("\u2212", "-")
+        cells = cells.str.translate(_PLAIN_SIGNS)
 
         def matching(pattern: str) -> np.ndarray:
             return cells.str.fullmatch(pattern).to_numpy(dtype=bool)

@@ -106,6 +106,8 @@ def load_source(
         table = table.take(slice(*spec.rows))
     if spec.missing == "drop":
         table = _complete_rows(spec, table, inputs, class_targets)
+    for target in spec.targets if class_targets else ():
+        _note_alike_classes(table, target)
     return Source(spec, table, inputs, spec.targets, hashlib.sha256(content).hexdigest())
 
 
@@ -151,6 +153,15 @@ def _check_names(spec: DataSpec, table: Table, inputs: tuple[str, ...]) -> None:
     ]
     if problems:
         raise InputError("\n".join(problems[:20]))
+
+
+def _note_alike_classes(table: Table, target: str) -> None:
+    """They may be one class typed in two ways, or two, as the genotypes Aa and AA are."""
+    spelled: dict[str, str] = {}
+    for name in pd.unique(table.texts(target)):
+        if (first := spelled.setdefault(fold_name(name), name)) != name:
+            log.warning("In %s, %r and %r count as two classes of %r.", table.source, first, name, target)
+            return
 
 
 def _complete_rows(spec: DataSpec, table: Table, inputs: tuple[str, ...], class_targets: bool) -> Table:

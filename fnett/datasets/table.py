@@ -108,7 +108,10 @@ class Table:
             cells = self.as_typed()[position].loc[cells.index]
         # Each distinct cell is tidied once, as columns of words repeat a few. Code -1 is an empty cell.
         codes, distinct = pd.factorize(cells)
-        tidy = [unicodedata.normalize("NFC", unguard(str(cell).strip())) for cell in distinct.tolist()]
+        tidy = [
+            unicodedata.normalize("NFC", unguard(str(cell).strip().rstrip("\0")))
+            for cell in distinct.tolist()
+        ]
         return pd.Series(np.array([*tidy, ""], dtype=object)[codes], dtype=object)
 
     def _numbers(self, name: str) -> Floats:

@@ -174,7 +174,15 @@ def _load_dataset(design: Design, setup: Setup, frame: pd.DataFrame | None) -> D
             document.complain(place, f"only a series has this, and the task is {task_type.name}")
     document.raise_problems()
     task = task_type.for_source(source)
-    data = task.read(source)
+    try:
+        data = task.read(source)
+    except InputError as error:
+        # A column that fails in its very first row is likely a name or a remark.
+        if setup.data.inputs is None and f", line {source.table.lines[0]}," in str(error):
+            raise InputError(
+                f"{error}\nEvery other column is an input, unless data.inputs names them."
+            ) from error
+        raise
     test = task.own_test(data)
     simulated = test is not None
     settings = {"data": _resolved(source), "split": split.model_dump(mode="json", exclude_none=True)}
