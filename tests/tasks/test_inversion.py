@@ -183,3 +183,12 @@ def test_large_values_and_a_constant_input():
     found = invert(*subject, {"y": 1e9 + 0.75})
     assert {x.inputs["same"] for x in found.solutions} == {"7"}
     assert predicted(subject, found)["y_value"].tolist() == pytest.approx([1e9 + 0.75] * 5, abs=1e-3)
+
+
+def test_no_point_of_a_fine_grid_is_a_smaller_change():
+    task, model = trained("rule-base")
+    grid = np.stack(np.meshgrid(*[np.linspace(0, 1, 201)] * 2), axis=-1).reshape(-1, 2)
+    values = model.predict(FuzzyArray.crisp(grid, cuts=2)).value[:, 0]
+    for start in np.random.default_rng(0).uniform(0, 0.5, (5, 2)):
+        best = invert(task, model, {"y": 0.7}, near=case(x1=start[0], x2=start[1]), solutions=1).solutions[0]
+        assert best.change == pytest.approx(np.abs(grid[values >= 0.7] - start).sum(axis=1).min(), abs=0.01)

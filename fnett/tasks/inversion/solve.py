@@ -11,7 +11,7 @@ from fnett.errors import InputError, log
 from fnett.models.contract import Model
 from fnett.tasks.contract import Task
 from fnett.tasks.inversion.answers import Answer, Inversion
-from fnett.tasks.inversion.goals import Region
+from fnett.tasks.inversion.goals import Label, Region
 from fnett.tasks.inversion.problem import Problem, as_fuzzy, pose
 from fnett.tasks.inversion.search import candidates
 from fnett.tasks.inversion.space import Space
@@ -61,9 +61,11 @@ def invert(
 def _answers(problem: Problem, count: int, words: bool, rng: np.random.Generator) -> list[Answer]:
     if all(x.settled for x in problem.inputs):
         given = Answer.of(problem, [x.text or "" for x in problem.inputs])
-        if problem.near and not given.missed:
+        labels_only = all(isinstance(goal, Label) for goal in problem.goals.values())
+        if not any(x.free for x in problem.inputs):
+            return [given]
+        if not given.missed and (given.error == 0 or labels_only):
             log.info("The case already meets the target.")
-        if not (given.missed and any(x.free for x in problem.inputs)):
             return [given]
 
     found, run = _simplest(problem, count, words, rng)
@@ -93,9 +95,8 @@ def _with_alternatives(
     """Near a case, all starts end at the smallest change. The next do without the input that moved most."""
     latest, most_change = found[0], max(_DETOUR * found[0].change, 1)
     for _ in range(count - 1 if problem.near else 0):
-        moved = problem.distances(latest.outline, problem.given) * [
-            x.free and x.settled for x in problem.inputs
-        ]
+        can_stay = [x.free and x.settled for x in problem.inputs]
+        moved = problem.distances(latest.outline, problem.given) * can_stay
         problem = problem.holding(int(moved.argmax()))
         if not moved.any() or not any(x.free for x in problem.inputs):
             break
