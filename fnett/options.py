@@ -16,7 +16,7 @@ from pydantic_core import CoreSchema, core_schema
 def _add_help(schema: dict[str, Any], model: type[BaseModel]) -> None:
     """Describe each field by its docstring. pydantic can, but at import, where it slows every command."""
     for owner in reversed(model.__mro__):
-        if issubclass(owner, Options):
+        if issubclass(owner, Options) and inspect.get_annotations(owner):
             (definition,) = ast.parse(textwrap.dedent(inspect.getsource(owner))).body
             for field, after in itertools.pairwise(ast.iter_child_nodes(definition)):
                 match field, after:
