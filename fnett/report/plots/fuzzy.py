@@ -64,12 +64,14 @@ def _weights(saved: SavedModel, network: Network) -> Plot:
     names = []
     for line, first in enumerate(widest[::-1]):
         weight = cuts.iloc[first : first + network.cuts]
-        axes.fill_betweenx(
-            line + 0.85 * weight["alpha"], weight["lower"], weight["upper"], color="C0", linewidth=1
-        )
-        names.append(literal(f"{weight['from'].iloc[0]} → {weight['to'].iloc[0]}"))
+        # Weights lie far apart for their widths, so each is drawn around the middle of its own core.
+        core = weight.iloc[-1]
+        middle = (core["lower"] + core["upper"]) / 2
+        ends = weight["lower"] - middle, weight["upper"] - middle
+        axes.fill_betweenx(line + 0.85 * weight["alpha"], *ends, color="C0", linewidth=1)
+        names.append(literal(f"{core['from']} → {core['to']}: {middle:.3g}"))
     axes.set_yticks(np.arange(len(names)) + 0.4, names, fontsize="small")
-    axes.set_xlabel("weight, on variables scaled to 0..1")
+    axes.set_xlabel("distance from the middle of the weight's core, on variables scaled to 0..1")
     axes.margins(y=0.01)
     caption = f"Membership functions of the {len(widest)} widest of {len(supports)} weights."
     return Plot("fuzzy weights", caption, figure)

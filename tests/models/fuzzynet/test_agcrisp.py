@@ -50,3 +50,13 @@ def test_it_fits_the_landfills():
 def test_refusals(options):
     with pytest.raises(InputError):
         AGCrisp(**options).check(experiment("polynomial")[1])
+
+
+def test_it_goes_on_from_exported_weights(tmp_path):
+    task, data, _ = experiment("fuzzy-function")
+    first = fit(data, hidden=[3], epochs=30)
+    first.export(task.inputs, task.targets).to_csv(tmp_path / "weights.csv", index=False)
+    second = fit(data, start=tmp_path / "weights.csv", epochs=5)
+    before, after = (task.evaluate(model, data, None).scores["mse_alpha"] for model in (first, second))
+    assert second.hidden == (3,)
+    assert after <= before * (1 + 1e-9)
