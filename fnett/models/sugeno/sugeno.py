@@ -1,0 +1,136 @@
+"""The default trainer: a rule base whose size and penalty are chosen from the training rows."""
+
+import math
+from functools import partial
+from typing import Annotated, ClassVar, Literal, Self
+
+import numpy as np
+from pydantic import Field, JsonValue, model_validator
+
+from fnett.arrays import Floats
+from fnett.datasets.scaling import Scaler
+from fnett.errors import InputError
+from fnett.models.contract import Fit, OnStep, Trainer
+from fnett.models.sugeno.data import ClassData, RegressionData
+from fnett.models.sugeno.final import Final
+from fnett.models.sugeno.goals import ClassGoal, Goal, ValueGoal
+from fnett.models.sugeno.grid import MOST_COEFFICIENTS, MOST_RULES, Grid, Sets, check_size
+from fnett.models.sugeno.learner import Learner
+from fnett.models.sugeno.model import RuleClassifier, RuleRegressor
+from fnett.models.sugeno.search import USUAL_PENALTY, Search
+from fnett.models.sugeno.trained import Trained
+from fnett.options import Options
+
+_AUTO_SIZES = (1, 2, 4, 8, 16, 32, 64, 128)
+_LEAST_ROWS_FOR_A_RULE = 4
+_CLASSES_WITH_A_RULE = 12
+
+
+class _Sugeno(Options):
+    name: ClassVar[str] = "sugeno"
+
+    rules: Literal["auto", "grid"] | Annotated[int, Field(ge=1, le=MOST_RULES)] = "auto"
+    """A count of clustered rules, `auto` to choose that count, or `grid` for every pairing of sets."""
+    sets: Sets | None = None
+    """For a grid, the Gaussian sets of each input: one count, or a list. It is 3 if left out."""
+    penalty: Literal["auto"] | Annotated[float, Field(ge=1e-6, le=1e6)] = "auto"
+    """How hard the rules are drawn towards one flat model. About 1 is usual."""
+
+    @model_validator(mode="after")
+    def _sets_need_a_grid(self) -> Self:
+        if self.sets is not None and isinstance(self.rules, int):
+            raise ValueError("`sets` makes a grid, so it cannot go with a count of `rules`")
+        return self
+
+    def _sizes(self, inputs: Floats, outputs: int, least: int) -> list[int] | Grid:
+        rows, width = inputs.shape
+        if self.rules == "grid" or self.sets is not None:
+            return Grid.checked(3 if self.sets is None else self.sets, width, outputs)
+        if isinstance(self.rules, int):
+            if self.rules > rows:
+                raise InputError(f"`rules: {self.rules}` is more than the {rows:,} rows: use `rules: auto`")
+            check_size(self.rules, width, outputs, "lower `rules`")
+            return [self.rules]
+        check_size(least, width, outputs, "use fewer inputs")
+        most = min(rows // _LEAST_ROWS_FOR_A_RULE, MOST_COEFFICIENTS // (outputs * (width + 1)))
+        return [size for size in _AUTO_SIZES if least <= size <= max(most, least)]
+
+    def _train(
+        self, inputs: Floats, goal: Goal, sizes: list[int] | Grid, rng: np.random.Generator, on_step: OnStep
+    ) -> tuple[Trained, dict[str, JsonValue]]:
+        search = Search(Learner(inputs, goal, rng, partial(on_step, stage="search")))
+        penalty = None if self.penalty == "auto" else self.penalty
+        if stand_in := _stand_in(sizes, goal, *inputs.shape):
+            best = search.best(
+                [stand_in], penalty or USUAL_PENALTY
+            )  # it is the teachers that steady the grid
+        else:
+            best = search.best(sizes, penalty)
+        final = Final(inputs, goal, best, search.teachers(best), rng, partial(on_step, stage="all rows"))
+        if isinstance(sizes, Grid):
+            networks = final.on_grid(sizes) if stand_in else final.continued()
+        else:
+            networks = final.plainest(
+                _final_sizes(sizes, best.prior.rules, goal) if self.rules == "auto" else []
+            )
+        chosen: dict[str, JsonValue] = {}
+        if self.rules == "auto" and self.sets is None:
+            chosen["rules"] = networks.centres.shape[1]
+        if self.penalty == "auto":
+            chosen["penalty"] = best.setting.penalty
+        if bent := int(np.count_nonzero(best.setting.encoding.knees)):
+            chosen["inputs unskewed"] = bent
+        return Trained(
+            networks, best.setting.encoding, sizes.sets if isinstance(sizes, Grid) else None
+        ), chosen
+
+
+def _stand_in(sizes: list[int] | Grid, goal: Goal, rows: int, inputs: int) -> int | None:
+    """How many clustered rules should teach a classifier's grid that is far too fine for its rows."""
+    supported = max(math.ceil(rows / (goal.outputs * (inputs + 1))), goal.outputs, 2)
+    too_fine = isinstance(sizes, Grid) and goal.strata is not None and math.prod(sizes.sets) > 8 * supported
+    return supported if too_fine else None
+
+
+def _final_sizes(sizes: list[int], best: int, goal: Goal) -> list[int]:
+    """Up to the search's choice, but with a rule for each class, as that reads best."""
+    least = 2 if goal.strata is None else min(goal.outputs, _CLASSES_WITH_A_RULE)
+    return sorted({max(size, least) for size in sizes if 1 < size <= best})
+
+
+class SugenoForClasses(_Sugeno, Trainer[ClassData]):
+    """A few first-order rules that all classes share, sized by cross-validation, giving probabilities."""
+
+    model_type: ClassVar[type[RuleClassifier]] = RuleClassifier
+
+    def check(self, data: ClassData) -> None:
+        data.check()
+        self._sizes_for(data)
+
+    def fit(self, data: ClassData, rng: np.random.Generator, on_step: OnStep) -> Fit[RuleClassifier]:
+        goal = ClassGoal(data.labels, len(data.classes))
+        trained, chosen = self._train(data.inputs, goal, self._sizes_for(data), rng, on_step)
+        model = trained.classifier(data.inputs, data.labels, data.classes)
+        return Fit(model, "schedule ended", chosen, {"rules": model.rules})
+
+    def _sizes_for(self, data: ClassData) -> list[int] | Grid:
+        return self._sizes(data.inputs, len(data.classes), least=2)  # one rule would say nothing in words
+
+
+class SugenoForValues(_Sugeno, Trainer[RegressionData]):
+    """A few first-order rules, sized by cross-validation, with premises and consequents both learned."""
+
+    model_type: ClassVar[type[RuleRegressor]] = RuleRegressor
+
+    def check(self, data: RegressionData) -> None:
+        self._sizes_for(data)
+
+    def fit(self, data: RegressionData, rng: np.random.Generator, on_step: OnStep) -> Fit[RuleRegressor]:
+        scaler = Scaler.standard(data.targets)
+        goal = ValueGoal(scaler.apply(data.targets))
+        trained, chosen = self._train(data.inputs, goal, self._sizes_for(data), rng, on_step)
+        model = trained.regressor(data.inputs, scaler)
+        return Fit(model, "schedule ended", chosen, {"rules": model.rules})
+
+    def _sizes_for(self, data: RegressionData) -> list[int] | Grid:
+        return self._sizes(data.inputs, data.targets.shape[1], least=1)
