@@ -11,7 +11,7 @@ from fnett.models.recurrent.lags import Lags
 from fnett.models.recurrent.model import standardise
 from fnett.models.recurrent.network import NarxModel, Network, count_weights
 from fnett.models.recurrent.records import Records
-from fnett.models.recurrent.training import STAGES, Prior, RunError, Work, check_size, descend
+from fnett.models.recurrent.training import SHORT_RUN, Prior, RunError, Work, check_size, descend
 from fnett.optimize.loop import minimise
 
 
@@ -47,7 +47,7 @@ class NarxClassic(LaggedTrainer):
         network = Network(pairs=lags.pairs, units=self.units, weights=weights, trained=trained)
 
         work, steps = Work(), 0
-        for stage, horizon in STAGES.items():
+        for stage, horizon in (("one step", 1), ("short runs", SHORT_RUN), ("free run", None)):
             points = descend(RunError(network, scaled, horizon, work), Prior(np.ones(trained)))
             solution = minimise(points, steps=self.epochs, on_step=functools.partial(on_step, stage=stage))
             network, steps = network.with_weights(solution.x), steps + solution.steps

@@ -18,6 +18,7 @@ USUAL_MEMORY = 20
 """Only a delay makes a chosen model look further back, as every lag lengthens the warm-up that users need."""
 _MOST_REGRESSORS = 300
 _BLOCK_ROWS = 2048
+_INPUT_RIDGE = 4.0
 
 
 class LeastSquares:
@@ -34,6 +35,11 @@ class LeastSquares:
                 [np.ones(len(block)), lags.regressors(scaled, block), scaled.outputs[block]]
             )
             self.products += table.T @ table
+        # Lags of a smooth input are nearly equal, and plain least squares gives them huge opposed weights that
+        # any rougher input sets off. So their weights are expected to be about the size of the output's steps.
+        steps = np.mean((scaled.outputs[rows] - scaled.outputs[rows - 1]) ** 2)
+        of_inputs = 1 + np.flatnonzero(lags.array[:, 0] < scaled.inputs)
+        self.products[of_inputs, of_inputs] += _INPUT_RIDGE * self.solve(lags)[1].mean() / (steps + 1e-13)
 
     def solve(self, lags: Lags) -> tuple[Floats, Floats]:
         """The coefficients (1 + regressors, outputs), and each output's mean squared error."""

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from fnett.optimize.loop import minimise
 
 _BIAS_SHARE = 0.1
 _BYPASS_RIDGE = 0.1
+_IGNORED_SIZE = 0.02
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,8 @@ class Design:
     units: int = 0
     ridge: float = 0.0
     ramp_share: float = 0.5
+    linear_in: Literal["inputs", "outputs"] | None = None
+    """Signals that the units all but ignore. Many plants are nonlinear in only their state, or their input."""
 
 
 @dataclass(frozen=True)
@@ -56,9 +59,12 @@ class Member:
         )
         sources, ends = network.labels(outputs)
         is_bias, is_hidden, is_readout = sources == 0, ends >= outputs, sources > regressors
-        ridge = np.where(is_hidden | is_readout, design.ridge, _BYPASS_RIDGE * (units > 0))
+        ridge = np.where(is_hidden | is_readout, design.ridge, _BYPASS_RIDGE)
+        from_input = design.lags.array[:, 0] < scaled.inputs
+        ignored = {"inputs": from_input, "outputs": ~from_input, None: []}[design.linear_in]
+        is_ignored = is_hidden & np.isin(sources, 1 + np.flatnonzero(ignored))
         prior = Prior(
-            sizes=np.append(np.sqrt(errors), np.ones(units))[ends],
+            sizes=np.append(np.sqrt(errors), np.ones(units))[ends] * np.where(is_ignored, _IGNORED_SIZE, 1.0),
             centre=centre,
             ridge=ridge * np.where(is_bias, _BIAS_SHARE, 1.0),
         )

@@ -1,6 +1,8 @@
 """The default trainer."""
 
 import functools
+import itertools
+from dataclasses import replace
 from typing import Annotated, Literal
 
 import numpy as np
@@ -14,9 +16,11 @@ from fnett.models.recurrent.network import Fallback, NarxModel, Network, count_w
 from fnett.models.recurrent.records import Records
 from fnett.models.recurrent.search import Search, Trial
 from fnett.models.recurrent.training import RunError, check_size
+from fnett.models.recurrent.validation import Fold, score
 
-_NEAR_BEST = 1.7
-_AS_GOOD = 1.02
+_NEAR_BEST = 2.0
+_STRAGGLING = 1.2
+_AS_GOOD = 1.03
 _FINAL_STEPS = 30
 _ROWS_FOR_ALL_NETWORKS = 250_000
 
@@ -34,7 +38,7 @@ class Narx(LaggedTrainer):
     """Hidden units in each network. With a number the result is never a linear model."""
     ridge: Literal["auto"] | Annotated[float, Field(ge=0, le=1e6)] = "auto"
     """The penalty on the units' weights, relative to the error that is left. The search starts from 2."""
-    networks: int = Field(24, ge=1, le=100)
+    networks: int = Field(36, ge=1, le=100)
     """The most networks to average. A long record gets fewer."""
 
     def check(self, data: Records) -> None:
@@ -54,19 +58,16 @@ class Narx(LaggedTrainer):
             error = RunError(member.network, scaled, trial.horizon, search.work)
             return member.trained(error, _FINAL_STEPS, functools.partial(on_step, stage="all rows")).network
 
-        linears, trials = search.ranked(linear=True), search.ranked(linear=False)
-        linear = min(
-            (t for t in linears if t.score <= 1.01 * linears[0].score), key=lambda t: len(t.design.lags)
-        )
+        linear, trials = search.best_linear(), search.ranked(linear=False)
         linear_network = finish(linear, linear.members[0])
         best, networks, fallback = linear, [linear_network], None
-        if self.units != "auto" or linears[0].score > _AS_GOOD * trials[0].score:
+        if self.units != "auto" or linear.score > _AS_GOOD * trials[0].score:
             best = trials[0]
             good = [(t, member) for t in trials if t.score <= _NEAR_BEST * best.score for member in t.members]
             count = min(self.networks, max(_ROWS_FOR_ALL_NETWORKS // len(data), 3))
-            networks = [finish(*pair) for pair in good[:count]]
-            error = np.sqrt(np.square(np.concatenate(linear.errors, axis=1)[-1]).mean(axis=0))
-            if linear_network.pole_radius(data.inputs, len(error)) < 1:
+            networks = _without_stragglers([finish(*pair) for pair in good[:count]], search.folds[0])
+            if linear_network.pole_radius(data.inputs, data.outputs.shape[1]) < 1:
+                error = np.sqrt(np.square(np.concatenate(linear.errors, axis=1)[-1]).mean(axis=0))
                 fallback = Fallback(network=linear_network, error=error + 1e-6)
 
         model = NarxModel(scaler=scaler, inputs=data.inputs, networks=tuple(networks), fallback=fallback)
@@ -77,3 +78,10 @@ class Narx(LaggedTrainer):
             "networks": len(networks),
         }
         return Fit(model, reason, chosen, {"total_weights": model.total_weights, "work": search.work.done})
+
+
+def _without_stragglers(networks: list[Network], fold: Fold) -> list[Network]:
+    """Drop those that run along the training rows clearly worse than most."""
+    all_rows = replace(fold, fitted=np.zeros_like(fold.fitted))
+    scores = np.array([score([all_rows.errors(network)]) for network in networks])
+    return list(itertools.compress(networks, scores <= _STRAGGLING * np.median(scores)))

@@ -105,7 +105,7 @@ def consensus(predictions: Floats) -> tuple[Floats, Floats]:
 
 
 class Fallback(Stored):
-    """A linear model that takes over as the networks' doubt passes its own `error` on held-out rows.
+    """A linear model that takes over as the networks' spread passes twice its own `error` on held-out rows.
 
     Far from the training data networks go wrong each in its own way, or all blow up.
     """
@@ -116,7 +116,7 @@ class Fallback(Stored):
     def temper(self, mean: Floats, spread: Floats, scaled: Records, runs: Runs) -> Floats:
         linear = self.network.predict(scaled, runs)
         doubt = (spread + 1e-9 * np.abs(mean)) / self.error  # at the ceiling all agree
-        return linear + (mean - linear) / (1 + doubt**4)
+        return linear + (mean - linear) / (1 + (doubt / 2) ** 2)
 
 
 class NarxModel(DynamicModel):

@@ -13,18 +13,17 @@ from fnett.models.recurrent.member import Design, Member
 from fnett.models.recurrent.network import count_weights
 from fnett.models.recurrent.records import Records
 from fnett.models.recurrent.saturation import saturation_limits
-from fnett.models.recurrent.training import SHORT_RUN, STAGES, RunError, Work
+from fnett.models.recurrent.training import SHORT_RUN, RunError, Work
 from fnett.models.recurrent.validation import make_folds, score
 
 _ORDERS = (1, 2, 3, 5, 8, 12)
+_SPACED = (0, 1, 3, 7, 15)
 _FIRST_RIDGE = 2.0
-_STEPS = (30, 20, 35)
-"""For each of the `STAGES`."""
 _MOST_WEIGHTS = 400
 _ROWS_FOR_ALL_FOLDS = 6000
 _HOPELESS = 3.0
 _PROGRESS = 0.97
-_BUDGET = 6e10
+_BUDGET = 5e10
 """Multiply-adds after which no more changes are tried. A count, unlike a clock, keeps runs repeatable."""
 
 
@@ -33,7 +32,7 @@ class Trial:
     """A design trained on each fold up to runs of `horizon` steps, and its errors on the held-out rows."""
 
     design: Design
-    horizon: int | None
+    horizon: int
     members: list[Member] = field(default_factory=list)
     errors: list[Floats] = field(default_factory=list)
     score: float = np.inf
@@ -52,6 +51,8 @@ class Search:
         self.all_folds, self.limits = make_folds(scaled), saturation_limits(scaled)
         self.sample = self.all_folds[0].scaled
         self.folds = self.all_folds[: _ROWS_FOR_ALL_FOLDS // len(self.sample)]
+        # In one run over the whole record, a network could learn a slow disturbance by heart.
+        self.steps_by_horizon = {1: 30, SHORT_RUN: 20, max(len(self.sample) // 8, 100): 35}
         self.trials: dict[Design, Trial] = {}
 
     @staticmethod
@@ -62,6 +63,11 @@ class Search:
         finished = [trial for trial in self.trials.values() if len(trial.members) == len(self.folds)]
         return sorted((t for t in finished if linear != bool(t.design.units)), key=lambda trial: trial.score)
 
+    def best_linear(self) -> Trial:
+        """The one with the fewest lags among those within 1% of the best."""
+        trials = self.ranked(linear=True)
+        return min((t for t in trials if t.score <= 1.01 * trials[0].score), key=lambda t: len(t.design.lags))
+
     def run(self, lags: Lags | None, units: int | None, ridge: float | None) -> str:
         """Search for whichever of these is None, and say why the search ended."""
         first = Design(
@@ -71,6 +77,10 @@ class Search:
             _FIRST_RIDGE if ridge is None else ridge,
         )
         moves: list[Callable[[Trial], Design]] = []
+        if self.sample.inputs:
+            light = _FIRST_RIDGE / 4 if ridge is None else ridge  # as fewer weights are free
+            moves += [lambda best: replace(best.design, linear_in="inputs", ridge=light)]
+            moves += [lambda best: replace(best.design, linear_in="outputs", ridge=light)]
         if ridge is None:
             moves += [lambda best: replace(best.design, ridge=best.design.ridge * 4)]
             moves += [lambda best: replace(best.design, ridge=best.design.ridge / 4)]
@@ -100,19 +110,25 @@ class Search:
         def ladder(delays: tuple[int, ...]) -> list[Lags]:
             return [linear.window(order, order, delays) for order in _ORDERS]
 
-        def best_linear(candidates: Iterable[Lags]) -> float:
+        def linear_score(candidates: Iterable[Lags]) -> float:
             return min(self._attempt(Design(lags, self.limits)) for lags in candidates)
 
         # Under a smooth input a long delay can look as good as none, so it has to earn its place.
-        delayed, prompt = ladder(linear.delays), ladder(tuple(min(delay, 1) for delay in linear.delays))
-        rungs = delayed if best_linear(delayed[:4]) < 0.9 * best_linear(prompt[:4]) else prompt
-        best_linear(rungs)
+        delays, short = linear.delays, tuple(min(delay, 1) for delay in linear.delays)
+        if linear_score(ladder(delays)[:4]) > 0.9 * linear_score(ladder(short)[:4]):
+            delays = short
+        rungs = ladder(delays)
+        linear_score(rungs)
         scores: list[float] = []
         for lags in rungs:
             scores.append(self._attempt(replace(first, lags=lags)))
-            if len(scores) > 3 and min(scores[-2:]) > _PROGRESS * min(scores[:-2]):
+            if len(scores) > 4 and min(scores[-2:]) > _PROGRESS * min(scores[:-2]):
                 break
         self._attempt(replace(first, lags=linear.fewest_lags(0.05)))
+        # Where sampling is fast, lags far apart show a trend through the noise with few weights.
+        nearest = dict(reversed(rungs[0].pairs))
+        spaced = [(s, lag) for s, lag in linear.window(16, 15, delays).pairs if lag - nearest[s] in _SPACED]
+        self._attempt(replace(first, lags=Lags(tuple(spaced))))
 
     def _narrower(self, best: Trial) -> Design:
         member = best.members[0]
@@ -133,12 +149,12 @@ class Search:
         size = count_weights(len(design.lags), design.units, self.sample.outputs.shape[1], bypass=True)
         if rivals and size > _MOST_WEIGHTS:
             return np.inf
-        stages = [Trial(design, horizon) for horizon in STAGES.values()]
+        stages = [Trial(design, horizon) for horizon in self.steps_by_horizon]
         for done, fold in enumerate(self.folds, 1):
             member = Member.start(design, self.sample, fold.fitted, self.rng)
-            for trial, steps in zip(stages, _STEPS, strict=True):
+            for trial in stages:
                 error = RunError(member.network, self.sample, trial.horizon, self.work, fold.fitted)
-                member = member.trained(error, steps)
+                member = member.trained(error, self.steps_by_horizon[trial.horizon])
                 trial.add(member, fold.errors(member.network))
             best = self.trials[design] = min(stages, key=lambda trial: trial.score)
             self.on_step(held_out_error=best.score, stage="search")

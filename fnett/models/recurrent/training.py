@@ -15,8 +15,7 @@ from fnett.optimize.levenberg_marquardt import levenberg_marquardt
 from fnett.optimize.loop import Point
 
 SHORT_RUN = 20
-STAGES = {"one step": 1, "short runs": SHORT_RUN, "free run": None}
-"""The horizons of training, in turn. The error of a long run is too rugged to descend from afar."""
+"""Training goes from one step to runs of this length to long ones, whose error is too rugged to start on."""
 MOST_WEIGHTS = 5000
 _BLOCK_ROWS = 512
 _SMALLEST_ERROR = 1e-16
