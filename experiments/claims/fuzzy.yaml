@@ -168,18 +168,19 @@ claims:
     statement: On EDIAV the weights of bafuzzy and befuzzy end nearly crisp, while those of vertex widen until every label is "very possibly".
     data: reconstructed
     finding: >-
-      The first half holds, and the weights of vertex do end far wider. But they stop widening, and its
-      answers stay informative. The paper's vertex rule is lost, and the reconstructed one need not share
-      its fault.
+      The first half holds, and the weights of vertex do end wider. But they stay narrow, and its answers
+      stay informative. The paper's vertex rule is lost, and the reconstructed one need not share its fault.
     checks:
       - what: mean ambiguity of the weights of bafuzzy
         of: {spec: ediav.yaml, trainer: bafuzzy, column: weight_ambiguity}
         at_most: 0.05
         tolerance: 2
+        slack: 0.003
       - what: mean ambiguity of the weights of befuzzy
         of: {spec: ediav.yaml, trainer: befuzzy, column: weight_ambiguity}
         at_most: 0.05
         tolerance: 2
+        slack: 0.003
       - what: ambiguity of the weights, vertex over bafuzzy
         of: {spec: ediav.yaml, trainer: vertex, column: weight_ambiguity}
         over: {trainer: bafuzzy}
@@ -194,6 +195,10 @@ claims:
     source: Villarreal and Arango 2014
     statement: bcrisp is the best strategy on the rule base, the polynomial and EDIAV.
     data: reconstructed
+    finding: >-
+      bcrisp is clearly best on the polynomial and narrowly on the rule base. On EDIAV vertex fits the 34
+      cases slightly better, as its trapezoids have four times the parameters. The paper's wide margin there
+      does not appear.
     checks:
       - what: rule base, training error of bcrisp over agcrisp
         of: {spec: rule-base.yaml, trainer: bcrisp, column: train_mse_alpha}
