@@ -41,9 +41,9 @@ claims:
     data: reconstructed
     finding: >-
       To reach the same error it needs more work than the paper's finite differences, and the gap is widest
-      on EDIAV, but it stays under the factor of three fixed beforehand. Finite differences cost a pass for
-      each weight, much as a generation costs a pass for each network. Against the exact gradient it does
-      cost far more.
+      on EDIAV. But on the fuzzy function it stays under the factor of three fixed beforehand: finite
+      differences cost a pass for each weight, much as a generation costs a pass for each network. Against
+      the exact gradient it does cost far more.
     checks:
       - what: EDIAV, work to the same error, agcrisp over the paper's numeric bcrisp
         of: {spec: costs/ediav-cost.yaml, trainer: agcrisp, column: work}
