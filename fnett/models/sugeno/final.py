@@ -14,14 +14,13 @@ from fnett.arrays import Floats, Ints
 from fnett.models.contract import OnStep
 from fnett.models.sugeno.goals import Goal
 from fnett.models.sugeno.grid import Grid
-from fnett.models.sugeno.learner import Trial, steps_for
+from fnett.models.sugeno.learner import MANY_ROWS, Trial, steps_for
 from fnett.models.sugeno.lessons import Lessons
 from fnett.models.sugeno.network import SINGLE, Networks
 from fnett.models.sugeno.polish import affordable_steps, polish
 from fnett.models.sugeno.premises import SAMPLE_ROWS, Premises
 from fnett.models.sugeno.prior import Prior
 
-_MOST_COPIES = 6000
 _COPIES_OF_A_ROW = 30
 _JITTER = 0.55  # at most this share of the difference between two random rows
 _FINAL_STEPS, _FINAL_RATE = 200, 0.05
@@ -56,7 +55,7 @@ class Final:
         prior, start = best.prior.of_network(fold), best.vector.reshape(len(outputs), -1)[fold]
         if not best.polished:
             return self._taught(prior, start, max(_FINAL_STEPS, steps_for(rows) // 2), _FINAL_RATE)
-        targets, steps = self._goal.targets(np.arange(rows)), 3 * affordable_steps(best.prior, rows)
+        targets, steps = self._goal.targets(np.arange(rows)), 3 * max(affordable_steps(best.prior, rows), 0)
         return prior.networks(polish(prior, start, self._inputs, targets, best.spread, steps, self._on_step))[
             0
         ]
@@ -64,8 +63,9 @@ class Final:
     def plainest(self, sizes: Sequence[int]) -> Networks:
         """The smallest of these ascending sizes that does about as well as `continued`, or else that."""
         network = self.continued()
+        sizes = [size for size in sizes if 1 < size <= self._best.prior.rules]
         # Where real rows outnumber the copies, the search's count of rules is what the rows need.
-        if not sizes or self._best.polished or len(self._inputs) > _MOST_COPIES:
+        if not sizes or self._best.polished or len(self._inputs) > MANY_ROWS:
             return network
         exam, answers = self._copies(SAMPLE_ROWS)
 
@@ -94,7 +94,7 @@ class Final:
     @cached_property
     def _lessons(self) -> Lessons:
         real = len(self._inputs)
-        copies, consensus = self._copies(min(_MOST_COPIES, _COPIES_OF_A_ROW * real))
+        copies, consensus = self._copies(min(MANY_ROWS, _COPIES_OF_A_ROW * real))
 
         def targets(rows: Ints) -> Floats:
             known = self._goal.targets(np.minimum(rows, real - 1))

@@ -18,6 +18,9 @@ from fnett.models.sugeno.polish import affordable_steps, polish
 from fnett.models.sugeno.premises import SAMPLE_ROWS, Premises
 from fnett.models.sugeno.prior import Prior
 
+MANY_ROWS = 6000
+"""From here on, chance in the rows matters less than time does."""
+
 _RATE = 0.2
 _STEPS = 120
 _CRISPNESS = 0.75  # rules that overlap widely learn best from few rows
@@ -89,23 +92,22 @@ class Learner:
 
     def polished(self, trial: Trial, penalty: float) -> Trial:
         """The trial after variable projection, or as it is where that does not apply or would be slow."""
-        steps = affordable_steps(trial.prior, len(self.inputs))
+        steps = affordable_steps(trial.prior, min(len(self.inputs), MANY_ROWS))
         if self.goal.strata is not None or steps < 0:
             return trial
         prior = Prior(trial.prior.premises, self.goal.outputs, penalty)
-        inputs = trial.setting.encoding.apply(self.inputs)
         starts = trial.vector.reshape(len(self._held), -1)
         vectors = [
             polish(
                 prior.of_network(fold),
                 starts[fold],
-                inputs[rows],
+                trial.setting.encoding.apply(self.inputs[rows]),
                 self.goal.targets(rows),
                 trial.spread,
                 steps,
                 self._on_step,
             )
-            for fold, rows in enumerate(self._fitted)
+            for fold, rows in enumerate(fitted[:MANY_ROWS] for fitted in self._fitted)
         ]
         setting = trial.setting._replace(penalty=penalty)
         return self._judged(setting, prior, np.concatenate(vectors), polished=True)

@@ -5,7 +5,7 @@ import math
 from fnett.datasets.scaling import Scaler
 from fnett.models.sugeno.encoding import Encoding
 from fnett.models.sugeno.grid import Grid
-from fnett.models.sugeno.learner import Learner, Setting, Trial
+from fnett.models.sugeno.learner import MANY_ROWS, Learner, Setting, Trial
 
 USUAL_PENALTY = 1.0
 _PENALTY_FACTOR = 4.0
@@ -14,6 +14,7 @@ _TEACHERS = 3
 
 # The share of the held-out loss that each change must save.
 _GAIN = 0.015
+_GAIN_OF_DOUBLING = 0.05
 _GAIN_OF_POLISHING = 0.15
 _CHANCE = 0.5
 
@@ -50,17 +51,19 @@ class Search:
         return best
 
     def _grown(self, best: Trial, sizes: list[int]) -> Trial:
+        # With few rows, large rule bases serve as teachers, and the final network may be smaller.
+        gain = _GAIN_OF_DOUBLING if len(self._learner.inputs) > MANY_ROWS else _GAIN
         failures = 0
         for rules in sizes:
             trial = self._resized(best, rules)
-            best, failures = (trial, 0) if self._beats(trial, best, _GAIN) else (best, failures + 1)
+            best, failures = (trial, 0) if self._beats(trial, best, gain) else (best, failures + 1)
             if failures >= 2 and rules >= 8:  # some patterns show nothing to fewer rules
                 break
         return best
 
     def _with_best_penalty(self, start: Trial) -> Trial:
         rows = len(self._learner.inputs)
-        if not start.polished and rows > max(5000, 4 * start.prior.packing.size):
+        if not start.polished and rows > max(MANY_ROWS, 4 * start.prior.packing.size):
             return start  # so many rows leave the penalty little say
         best = start
         for factor in (1 / _PENALTY_FACTOR, _PENALTY_FACTOR):

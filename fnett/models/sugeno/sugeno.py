@@ -21,9 +21,9 @@ from fnett.models.sugeno.search import USUAL_PENALTY, Search
 from fnett.models.sugeno.trained import Trained
 from fnett.options import Options
 
-_AUTO_SIZES = (1, 2, 4, 8, 16, 32, 64, 128)
+_MOST_AUTO_RULES = 128
 _LEAST_ROWS_FOR_A_RULE = 4
-_CLASSES_WITH_A_RULE = 12
+_CLASSES_WITH_A_RULE = 16  # a rule for each class reads best, so the search starts there
 
 
 class _Sugeno(Options):
@@ -52,8 +52,10 @@ class _Sugeno(Options):
             check_size(self.rules, width, outputs, "lower `rules`")
             return [self.rules]
         check_size(least, width, outputs, "use fewer inputs")
-        most = min(rows // _LEAST_ROWS_FOR_A_RULE, MOST_COEFFICIENTS // (outputs * (width + 1)))
-        return [size for size in _AUTO_SIZES if least <= size <= max(most, least)]
+        most = min(
+            _MOST_AUTO_RULES, rows // _LEAST_ROWS_FOR_A_RULE, MOST_COEFFICIENTS // (outputs * (width + 1))
+        )
+        return [least * 2**doublings for doublings in range(max(most // least, 1).bit_length())]
 
     def _train(
         self, inputs: Floats, goal: Goal, sizes: list[int] | Grid, rng: np.random.Generator, on_step: OnStep
@@ -70,9 +72,7 @@ class _Sugeno(Options):
         if isinstance(sizes, Grid):
             networks = final.on_grid(sizes) if stand_in else final.continued()
         else:
-            networks = final.plainest(
-                _final_sizes(sizes, best.prior.rules, goal) if self.rules == "auto" else []
-            )
+            networks = final.plainest(sizes if self.rules == "auto" else [])
         chosen: dict[str, JsonValue] = {}
         if self.rules == "auto" and self.sets is None:
             chosen["rules"] = networks.centres.shape[1]
@@ -92,12 +92,6 @@ def _stand_in(sizes: list[int] | Grid, goal: Goal, rows: int, inputs: int) -> in
     return supported if too_fine else None
 
 
-def _final_sizes(sizes: list[int], best: int, goal: Goal) -> list[int]:
-    """Up to the search's choice, but with a rule for each class, as that reads best."""
-    least = 2 if goal.strata is None else min(goal.outputs, _CLASSES_WITH_A_RULE)
-    return sorted({max(size, least) for size in sizes if 1 < size <= best})
-
-
 class SugenoForClasses(_Sugeno, Trainer[ClassData]):
     """A few first-order rules that all classes share, sized by cross-validation, giving probabilities."""
 
@@ -114,7 +108,8 @@ class SugenoForClasses(_Sugeno, Trainer[ClassData]):
         return Fit(model, "schedule ended", chosen, {"rules": model.rules})
 
     def _sizes_for(self, data: ClassData) -> list[int] | Grid:
-        return self._sizes(data.inputs, len(data.classes), least=2)  # one rule would say nothing in words
+        classes = len(data.classes)
+        return self._sizes(data.inputs, classes, least=min(classes, _CLASSES_WITH_A_RULE))
 
 
 class SugenoForValues(_Sugeno, Trainer[RegressionData]):
