@@ -51,7 +51,7 @@ def examples(folder: Path) -> None:
             kept.append(str(copy))
     if kept:
         note(f"Kept your own {', '.join(kept)}.")
-    note(f"The examples are in {folder}. Try: fnett train {folder / 'experiments' / 'ediav.yaml'}")
+    note(f"Copied the examples. Try: fnett train {folder / 'experiments' / 'ediav.yaml'}")
 
 
 @click.command()

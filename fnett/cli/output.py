@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from fnett.report.grid import Grid, number, printable
+from fnett.report.grid import Grid, number, printable, without_repeated_notes
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -39,9 +39,21 @@ class NoteHandler(logging.Handler):
             note(text)
 
 
-def _fits(grid: Grid) -> bool:
-    width = sum(max(map(len, column)) + 2 for column in zip(grid.header, *grid.rows, strict=True))
-    return not sys.stdout.isatty() or width <= shutil.get_terminal_size().columns
+def _terminal_width() -> int:
+    return shutil.get_terminal_size().columns if sys.stdout.isatty() else 10_000
+
+
+def _column_blocks(grid: Grid) -> list[list[int]]:
+    """The columns of each table that a grid becomes. Numbers that do not fit go on under the same words."""
+    widths = [max(map(len, column)) + 2 for column in zip(grid.header, *grid.rows, strict=True)]
+    words, width = list(range(grid.text_columns)), _terminal_width() + 2
+    room = width - min(sum(widths[: len(words)]), width * 3 // 5)
+    blocks: list[list[int]] = [[]]
+    for column in range(len(words), len(widths)):
+        if blocks[-1] and sum(widths[other] for other in (*blocks[-1], column)) > room:
+            blocks.append([])
+        blocks[-1].append(column)
+    return [words + block for block in blocks]
 
 
 def print_grid(grid: Grid) -> None:
@@ -50,23 +62,22 @@ def print_grid(grid: Grid) -> None:
     from rich.table import Table
     from rich.text import Text
 
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
-    for index, name in enumerate(grid.header):
-        words = index < grid.text_columns
-        # On a narrow terminal, headings and words fold while numbers stay whole.
-        least = None if words else max((len(row[index]) for row in grid.rows), default=1)
-        table.add_column(
-            Text(printable(name)), justify="left" if words else "right", overflow="fold", min_width=least
-        )
-    for index, row in enumerate(grid.rows):
-        table.add_row(
-            *(Text(printable(cell)) for cell in row), style="bold" if index in grid.bold_rows else None
-        )
-    console = Console(width=None if sys.stdout.isatty() else 10_000, highlight=False)
+    console = Console(width=_terminal_width(), highlight=False)
     with console.capture() as captured:
         if grid.title:
             console.print(Text(printable(grid.title), style="bold"))
-        console.print(table)
+        for place, columns in enumerate(_column_blocks(grid)):
+            table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
+            for column in columns:
+                words = column < grid.text_columns
+                heading = Text(printable(grid.header[column]))
+                table.add_column(
+                    heading, justify="left" if words else "right", overflow="fold", no_wrap=not words
+                )
+            for index, row in enumerate(grid.rows):
+                cells = (Text(printable(row[column])) for column in columns)
+                table.add_row(*cells, style="bold" if index in grid.bold_rows else None)
+            console.print(*([""] if place else []), table)
         for text in grid.notes:
             console.print(Text(printable(text), style="dim"))
     sys.stdout.write("".join(line.rstrip() + "\n" for line in captured.get().splitlines()))
@@ -86,8 +97,8 @@ def print_comparison(rankings: Sequence["Ranking"]) -> None:
     from fnett.report.tables import comparison_grids
 
     grids = comparison_grids(rankings, MOST_LINES)
-    if not all(map(_fits, grids)):
+    if any(len(_column_blocks(grid)) > 1 for grid in grids):
         grids = comparison_grids(rankings, MOST_LINES, spreads=False)
-    for index, grid in enumerate(grids):
+    for index, grid in enumerate(without_repeated_notes(grids)):
         write("\n" if index else "")
         print_grid(grid)

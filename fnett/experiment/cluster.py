@@ -33,15 +33,16 @@ def connect(address: str) -> Iterator[Any]:
 
 def _check_workers(client: Any, address: str) -> None:
     try:
-        versions = client.run(code_version)
+        workers = client.run(_require, code_version())
     except Exception as error:
-        raise InputError(f"the workers at {address} cannot import fnett: {error}") from error
-    if others := set(versions.values()) - {code_version()}:
-        raise InputError(
-            f"a worker at {address} has fnett {others.pop()}, not {code_version()}: install the same"
-        )
-    if not versions:
+        raise InputError(f"the workers at {address} need the same fnett as this machine: {error}") from error
+    if not workers:
         log.warning("The scheduler at %s has no workers yet. Waiting for one.", address)
+
+
+def _require(version: str) -> None:
+    if code_version() != version:
+        raise InputError(f"a worker has fnett {code_version()}, not {version}")
 
 
 def run_on_cluster(
@@ -59,6 +60,7 @@ def run_on_cluster(
         [_Opaque(job) for job in jobs],
         [sent[job.dataset] for job in jobs],
         time_limit=time_limit,
+        version=code_version(),
         pure=False,
     )
     job_of = {future.key: job for future, job in zip(futures, jobs, strict=True)}
@@ -83,5 +85,6 @@ def _unwrap(dataset: _Opaque) -> Any:
     return dataset.value
 
 
-def _work(job: _Opaque, dataset: Dataset, time_limit: float | None) -> Outcome:
+def _work(job: _Opaque, dataset: Dataset, time_limit: float | None, version: str) -> Outcome:
+    _require(version)  # it may have joined late
     return execute(job.value, dataset, time_limit)

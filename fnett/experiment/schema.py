@@ -11,7 +11,7 @@ from fnett.experiment.spec import Spec, SplitSpec, TrainerEntry
 from fnett.writing import setting_text
 
 Schema = dict[str, Any]
-_LIMITS = {"minimum": ">=", "exclusiveMinimum": ">", "maximum": "<=", "exclusiveMaximum": "<"}
+_LIMITS = {"minimum": "from", "exclusiveMinimum": "over", "maximum": "up to", "exclusiveMaximum": "under"}
 _KINDS = {"integer": "whole number", "string": "text", "boolean": "true or false", "object": "mapping"}
 
 
@@ -45,8 +45,8 @@ def _values_text(field: Schema) -> str:
         return " or ".join(map(setting_text, field.get("enum") or [field["const"]]))
     if field.get("type") == "array":
         item = _values_text(field.get("items") or field.get("prefixItems", [{}])[0])
-        return f"list of {item}" if item else "list"
-    limits = ", ".join(f"{sign} {field[key]:g}" for key, sign in _LIMITS.items() if key in field)
+        return f"list ({item})" if item else "list"
+    limits = " ".join(f"{sign} {field[key]:g}" for key, sign in _LIMITS.items() if key in field)
     return f"{_KINDS.get(field.get('type', ''), field.get('type', ''))} {limits}".strip()
 
 

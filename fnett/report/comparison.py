@@ -125,7 +125,7 @@ def _find_differing_settings(lines: Sequence[Line]) -> None:
         first = group[0].trainer["options"]
         keys = [key for key in first if any(line.trainer["options"].get(key) != first[key] for line in group)]
         for line in group:
-            line.settings = {key: line.trainer["options"].get(key) for key in keys}
+            line.settings = {key: v for key in keys if (v := line.trainer["options"].get(key)) is not None}
 
 
 def _test_against_best(ranking: Ranking) -> None:

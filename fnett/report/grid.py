@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 _LATEX = {
     **{sign: f"\\{sign}" for sign in "&%$#_{}"},
@@ -66,6 +66,12 @@ class Grid:
                 "\\end{table}\n",
             ]
         )
+
+
+def without_repeated_notes(grids: Sequence[Grid]) -> list[Grid]:
+    """For tables that are read together: of several in a row with the same notes, the last keeps them."""
+    pairs = zip(grids, [*(grid.notes for grid in grids[1:]), None], strict=False)
+    return [replace(grid, notes=()) if grid.notes == following else grid for grid, following in pairs]
 
 
 def printable(text: str) -> str:

@@ -11,6 +11,7 @@ import fnett
 from fnett.experiment.results import Experiment
 from fnett.report.comparison import compare
 from fnett.report.figures import Picture
+from fnett.report.grid import without_repeated_notes
 from fnett.report.tables import comparison_grids
 
 MOST_LINES = 200
@@ -21,7 +22,9 @@ def page(drawn: Drawn) -> str:
     environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
     environment.filters["base64"] = lambda content: base64.b64encode(content).decode()
     template = resources.files("fnett.report").joinpath("page.html").read_text(encoding="utf-8")
-    grids = comparison_grids(compare([experiment for experiment, _ in drawn]), MOST_LINES)
+    grids = without_repeated_notes(
+        comparison_grids(compare([experiment for experiment, _ in drawn]), MOST_LINES)
+    )
     return environment.from_string(template).render(drawn=drawn, grids=grids, version=fnett.__version__)
 
 

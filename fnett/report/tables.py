@@ -48,9 +48,10 @@ def _ranking_grid(ranking: Ranking, most_lines: int | None, spreads: bool) -> Gr
     first = ranking.scores[0]
     words: dict[str, Callable[[Line], str]] = {"experiment": source, "trainer": trainer, "settings": settings}
     figures: dict[str, Callable[[Line], str]] = {
-        **{s["name"]: _summary(f"{ranking.part}_{s['name']}", spreads or s is first) for s in ranking.scores},
-        "validation": _summary(f"validation_{first['name']}", False),
+        first["name"]: _summary(ranking.column, True),
         "p": lambda line: number(line.p_value, 2),
+        "validation": _summary(f"validation_{first['name']}", False),
+        **{s["name"]: _summary(f"{ranking.part}_{s['name']}", spreads) for s in ranking.scores[1:]},
         "runs": lambda line: str(len(line.rows)),
         "failed": lambda line: str(line.statuses["failed"] or ""),
         "diverged": lambda line: str(line.statuses["diverged"] or ""),

@@ -2,6 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
+from matplotlib.ticker import NullLocator
+
+from fnett.report.grid import number
 from fnett.report.plots.contract import Plot, Subject, literal, new_figure
 
 _COLUMNS = 4
@@ -18,7 +21,7 @@ def learning_curves(subjects: Sequence[Subject]) -> Iterator[Plot]:
     }
     if not curves:
         return
-    columns = min(len(curves), _COLUMNS if len(curves) > 6 else 3)
+    columns = 3 if len(curves) in (5, 6) else min(len(curves), _COLUMNS)
     rows = -(-len(curves) // columns)
     figure = new_figure(max(3.0 * columns, 4.8), 2.3 * rows + 0.4)
     first = None
@@ -33,6 +36,11 @@ def learning_curves(subjects: Sequence[Subject]) -> Iterator[Plot]:
                 part["seconds"], part["loss"], ".", markersize=2.5, label=literal(str(stage)), rasterized=True
             )
         axes.set(title=literal(label), xscale="log", yscale="log")
+        for axis in (axes.xaxis, axes.yaxis):  # plain numerals, as typesetting powers of ten is slow
+            axis.set_major_formatter(lambda value, _place: number(value, 2).replace(".0e", "e"))
+            axis.set_minor_locator(NullLocator())
+        if steps["loss"].max() < 30 * steps["loss"].min():
+            axes.set_yscale("linear")
         if 1 < len(groups) <= 6:
             axes.legend(fontsize="x-small", markerscale=3, handletextpad=0)
     figure.supxlabel("seconds", fontsize="medium")
