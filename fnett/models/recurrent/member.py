@@ -6,7 +6,7 @@ from typing import Literal, Self
 
 import numpy as np
 
-from fnett.arrays import Bools
+from fnett.arrays import Bools, Floats
 from fnett.models.contract import OnStep
 from fnett.models.recurrent.lags import Lags
 from fnett.models.recurrent.linear import LeastSquares
@@ -18,6 +18,7 @@ from fnett.optimize.loop import minimise
 _BIAS_SHARE = 0.1
 _BYPASS_RIDGE = 0.1
 _IGNORED_SIZE = 0.02
+_PERSISTENCE_IGNORED, _PERSISTENCE_ROWS = 3.0, 40
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,9 @@ class Member:
         return cls(network.with_weights(prior.weights(spread * rng.normal(size=len(centre)))), prior)
 
     def trained(self, error: RunError, steps: int, on_step: OnStep | None = None) -> Self:
-        points = descend(error, self.prior)
+        # Errors that last for many steps say less than their count suggests, so the prior weighs more.
+        weight = max(_persistence(error.errors(self.network.weights)) / _PERSISTENCE_IGNORED, 1.0)
+        points = descend(error, replace(self.prior, ridge=self.prior.ridge * weight))
         solution = minimise(points, steps=steps, patience=6, tolerance=0.005, on_step=on_step)
         return replace(self, network=self.network.with_weights(solution.x))
 
@@ -92,3 +95,9 @@ class Member:
             gain = np.linalg.solve(covariance[np.ix_(gone, gone)], covariance[gone]).T
             x, covariance = x - gain @ x[gone], covariance - gain @ covariance[gone]
         return Lags(tuple(groups))
+
+
+def _persistence(errors: Floats) -> float:
+    """For about how many steps an error lasts: 1 for white noise. This is the method of batch means."""
+    sums = np.add.reduceat(errors, np.arange(0, len(errors), _PERSISTENCE_ROWS))
+    return float(np.sum(sums**2) / (np.sum(errors**2) + 1e-300))

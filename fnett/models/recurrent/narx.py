@@ -12,7 +12,7 @@ from fnett.models.contract import Fit, OnStep
 from fnett.models.recurrent.lagged import LaggedTrainer
 from fnett.models.recurrent.member import Member
 from fnett.models.recurrent.model import standardise
-from fnett.models.recurrent.network import Fallback, NarxModel, Network, count_weights
+from fnett.models.recurrent.network import Fallback, NarxModel, Network, consensus, count_weights
 from fnett.models.recurrent.records import Records
 from fnett.models.recurrent.search import Search, Trial
 from fnett.models.recurrent.training import RunError, check_size
@@ -61,9 +61,13 @@ class Narx(LaggedTrainer):
         linear, trials = search.best_linear(), search.ranked(linear=False)
         linear_network = finish(linear, linear.members[0])
         best, networks, fallback = linear, [linear_network], None
-        if self.units != "auto" or linear.score > _AS_GOOD * trials[0].score:
+        trials = [trial for trial in trials if trial.score <= _NEAR_BEST * trials[0].score]
+        together = score(
+            [consensus(np.array(fold))[0] for fold in zip(*(t.errors for t in trials), strict=True)]
+        )
+        if self.units != "auto" or linear.score > _AS_GOOD * min(together, trials[0].score):
             best = trials[0]
-            good = [(t, member) for t in trials if t.score <= _NEAR_BEST * best.score for member in t.members]
+            good = [(trial, member) for trial in trials for member in trial.members]
             count = min(self.networks, max(_ROWS_FOR_ALL_NETWORKS // len(data), 3))
             networks = _without_stragglers([finish(*pair) for pair in good[:count]], search.folds[0])
             if linear_network.pole_radius(data.inputs, data.outputs.shape[1]) < 1:

@@ -17,7 +17,8 @@ from fnett.models.recurrent.training import SHORT_RUN, RunError, Work
 from fnett.models.recurrent.validation import make_folds, score
 
 _ORDERS = (1, 2, 3, 5, 8, 12)
-_SPACED = (0, 1, 3, 7, 15)
+_SPACED = ((0, 1, 3, 7), (0, 1, 3, 7, 15), (0, 1, 4, 8, 13, 19))
+"""Where sampling is fast, lags far apart show a trend through the noise with few weights."""
 _FIRST_RIDGE = 2.0
 _MOST_WEIGHTS = 400
 _ROWS_FOR_ALL_FOLDS = 6000
@@ -51,8 +52,7 @@ class Search:
         self.all_folds, self.limits = make_folds(scaled), saturation_limits(scaled)
         self.sample = self.all_folds[0].scaled
         self.folds = self.all_folds[: _ROWS_FOR_ALL_FOLDS // len(self.sample)]
-        # In one run over the whole record, a network could learn a slow disturbance by heart.
-        self.steps_by_horizon = {1: 30, SHORT_RUN: 20, max(len(self.sample) // 8, 100): 35}
+        self.steps_by_horizon = {1: 30, SHORT_RUN: 20, max(len(self.sample) // 3, 100): 35}
         self.trials: dict[Design, Trial] = {}
 
     @staticmethod
@@ -119,16 +119,15 @@ class Search:
             delays = short
         rungs = ladder(delays)
         linear_score(rungs)
-        scores: list[float] = []
-        for lags in rungs:
-            scores.append(self._attempt(replace(first, lags=lags)))
-            if len(scores) > 4 and min(scores[-2:]) > _PROGRESS * min(scores[:-2]):
-                break
+        scores = [self._attempt(replace(first, lags=lags)) for lags in rungs[:-1]]
+        if scores[-1] < _PROGRESS * min(scores[:-1]):
+            self._attempt(replace(first, lags=rungs[-1]))
         self._attempt(replace(first, lags=linear.fewest_lags(0.05)))
-        # Where sampling is fast, lags far apart show a trend through the noise with few weights.
         nearest = dict(reversed(rungs[0].pairs))
-        spaced = [(s, lag) for s, lag in linear.window(16, 15, delays).pairs if lag - nearest[s] in _SPACED]
-        self._attempt(replace(first, lags=Lags(tuple(spaced))))
+        for offsets in _SPACED:
+            pairs = linear.window(USUAL_MEMORY, USUAL_MEMORY, delays).pairs
+            spaced = Lags(tuple((signal, lag) for signal, lag in pairs if lag - nearest[signal] in offsets))
+            self._attempt(replace(first, lags=spaced))
 
     def _narrower(self, best: Trial) -> Design:
         member = best.members[0]

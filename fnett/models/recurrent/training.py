@@ -43,26 +43,27 @@ class RunError:
         self, network: Network, scaled: Records, horizon: int | None, work: Work, fitted: Bools | None = None
     ) -> None:
         self.network, self.scaled, self.work = network, scaled, work
-        rows = scaled.rows_with_past(network.lags.memory, fitted if horizon == 1 else None)
+        self.rows = rows = scaled.rows_with_past(network.lags.memory, fitted)
         self.runs = scaled.runs(rows, horizon)
-        self.counted = np.ones(len(rows), dtype=bool) if fitted is None else fitted[rows]
-        self.rows = rows[self.counted]
         self.measured, self.predicted = scaled.outputs[self.rows], np.empty(scaled.outputs.shape)
         fed_back = [lag for signal, lag in network.pairs if signal >= scaled.inputs]
         self.carried = max(fed_back, default=0)
         self.feedbacks = int(np.searchsorted(sorted(fed_back), rows - self.runs.origins, side="right").sum())
 
-    def total(self, trained: Floats) -> float:
+    def errors(self, trained: Floats) -> Floats:
         self.network.with_weights(trained).run(self.scaled, self.runs, self.predicted)
-        self.work.done += len(self.counted) * len(self.network.weights)
-        errors = self.predicted.take(self.rows, axis=0) - self.measured
+        self.work.done += len(self.rows) * len(self.network.weights)
+        return self.predicted.take(self.rows, axis=0) - self.measured
+
+    def total(self, trained: Floats) -> float:
+        errors = self.errors(trained)
         return float(np.vdot(errors, errors))
 
     def products(self, trained: Floats) -> Floats:
         """[J r]'[J r] for the errors r and their Jacobian J, of which only one block is ever in memory."""
         network, steps, outputs = (
             self.network.with_weights(trained),
-            len(self.counted),
+            len(self.rows),
             self.measured.shape[1],
         )
         width = len(trained) + 1
@@ -72,11 +73,10 @@ class RunError:
             if begin:
                 jacobian[: self.carried] = jacobian[_BLOCK_ROWS:]
             part = slice(begin, begin + _BLOCK_ROWS)
-            runs, counted = Runs(self.runs.rows[part], self.runs.origins[part]), self.counted[part]
-            filled = jacobian[: self.carried + len(counted)]
+            runs = Runs(self.rows[part], self.runs.origins[part])
+            filled = jacobian[: self.carried + len(runs.rows)]
             network.run(self.scaled, runs, self.predicted, filled)
-            block = filled[self.carried :] if counted.all() else filled[self.carried :][counted]
-            block = block.reshape(-1, width)
+            block = filled[self.carried :].reshape(-1, width)
             products += block.T @ block
         derivatives = outputs * (steps * width + self.feedbacks * (width + network.units))
         self.work.done += steps * len(network.weights) + derivatives + self.measured.size * width**2 / 2

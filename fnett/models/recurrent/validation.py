@@ -9,9 +9,10 @@ from fnett.arrays import Bools, Floats, Ints
 from fnett.models.recurrent.network import Network
 from fnett.models.recurrent.records import Records, Runs
 
-_FOLDS, _TURNS = 3, 4
+_FOLDS, _TURNS = 3, 2
 _SAMPLE_PARTS, _PART_ROWS = 6, 1000
-_LONGEST_RUN = 500
+_HORIZONS = (40, 500)
+"""Long runs show drift. Short ones are less at the mercy of a slow disturbance."""
 # With no input to hold it on course, any long run of a noisy or chaotic series is no better than the mean.
 _SERIES_HORIZONS = (1, 10, 100)
 _NEGLIGIBLE_ERROR = 1e-6
@@ -23,9 +24,7 @@ def warm_rows(scaled: Records) -> Ints:
 
 
 def scored_runs(scaled: Records, rows: Ints) -> list[Runs]:
-    return [
-        scaled.runs(rows, horizon) for horizon in ((_LONGEST_RUN,) if scaled.inputs else _SERIES_HORIZONS)
-    ]
+    return [scaled.runs(rows, horizon) for horizon in (_HORIZONS if scaled.inputs else _SERIES_HORIZONS)]
 
 
 def score(errors: Sequence[Floats]) -> float:
@@ -39,7 +38,10 @@ def score(errors: Sequence[Floats]) -> float:
 
 @dataclass(frozen=True)
 class Fold:
-    """Runs pass through all rows, and so stay long. Training counts only the errors of the `fitted` ones."""
+    """Scored runs pass through all rows, and so stay long, but training runs stop at each held-out block.
+
+    If they went through it, a network could learn a slow disturbance by heart and seem to predict it there.
+    """
 
     scaled: Records
     fitted: Bools
