@@ -78,16 +78,19 @@ class Learner:
         spread = np.ones((self.goal.outputs, 1))
         if earlier is not None:
             relevance, spread = earlier.relevance, earlier.spread
+        # More rows afford finer steps and more distinct rules.
+        steps = min(steps_for(len(inputs)), _MOST_STEPS)
+        plenty = (steps / _STEPS) ** 0.4
+        rate, crispness = _RATE / plenty, _CRISPNESS * plenty
         samples = [rows[:SAMPLE_ROWS] for rows in self._fitted]
         if isinstance(setting.rules, Grid):
             premises = Premises.on_grid(setting.rules, inputs[samples[0]], len(samples))
         else:
             pairs = [(inputs[rows], self.goal.targets(rows)) for rows in samples]
-            premises = Premises.at_clusters(setting.rules, pairs, relevance, _CRISPNESS, self._rng)
+            premises = Premises.at_clusters(setting.rules, pairs, relevance, crispness, self._rng)
         prior = Prior(premises, self.goal.outputs, setting.penalty)
         lessons = Lessons(inputs, self.goal.targets, self._weights, self.goal, spread)
-        steps = min(steps_for(len(inputs)), _MOST_STEPS)
-        vector = lessons.teach(prior, prior.start(relevance), steps, _RATE, self._rng, self._on_step)
+        vector = lessons.teach(prior, prior.start(relevance), steps, rate, self._rng, self._on_step)
         return self._judged(setting, prior, vector, polished=False)
 
     def polished(self, trial: Trial, penalty: float) -> Trial:

@@ -15,7 +15,7 @@ from fnett.models.sugeno.data import ClassData, RegressionData
 from fnett.models.sugeno.final import Final
 from fnett.models.sugeno.goals import ClassGoal, Goal, ValueGoal
 from fnett.models.sugeno.grid import MOST_COEFFICIENTS, MOST_RULES, Grid, Sets, check_size
-from fnett.models.sugeno.learner import Learner
+from fnett.models.sugeno.learner import MANY_ROWS, Learner
 from fnett.models.sugeno.model import RuleClassifier, RuleRegressor
 from fnett.models.sugeno.search import USUAL_PENALTY, Search
 from fnett.models.sugeno.trained import Trained
@@ -23,7 +23,7 @@ from fnett.options import Options
 
 _MOST_AUTO_RULES = 128
 _LEAST_ROWS_FOR_A_RULE = 4
-_CLASSES_WITH_A_RULE = 16  # a rule for each class reads best, so the search starts there
+_MOST_FIRST_RULES = 16
 
 
 class _Sugeno(Options):
@@ -108,8 +108,10 @@ class SugenoForClasses(_Sugeno, Trainer[ClassData]):
         return Fit(model, "schedule ended", chosen, {"rules": model.rules})
 
     def _sizes_for(self, data: ClassData) -> list[int] | Grid:
+        """A rule for each class reads best, so the search starts there, or at two where rows are many."""
         classes = len(data.classes)
-        return self._sizes(data.inputs, classes, least=min(classes, _CLASSES_WITH_A_RULE))
+        for_each = 2 if len(data) > MANY_ROWS else 1
+        return self._sizes(data.inputs, classes, least=min(for_each * classes, _MOST_FIRST_RULES))
 
 
 class SugenoForValues(_Sugeno, Trainer[RegressionData]):
