@@ -13,9 +13,10 @@ from fnett.optimize.loop import Point, minimise
 from fnett.optimize.rprop import rprop
 
 _RIDGES = (1e-14, 1e3)
-_MOST_RIDGE_RISE = 10.0
+_MOST_RIDGE_RISE = 30.0
 _LEAST_SPARE_SHARE = 0.1
 _FIRST_ROUND = 4
+_DAMPING = 1e-3
 
 
 class Solved(NamedTuple):
@@ -50,7 +51,7 @@ class Penalised:
 
     def second_order(self, x: Floats) -> Iterator[Point]:
         # Damping in proportion to the loss (Yamashita and Fukushima 2001) carries over from round to round.
-        damping = min(1e-2, max(self.loss(x), 1e-14))
+        damping = max(_DAMPING * min(self.loss(x), 0.1), 1e-14)
         problem = self.problem
         return levenberg_marquardt(
             self.loss, self._normal_equations, x, damping=damping, lower=problem.lower, kinks=problem.kinks

@@ -14,20 +14,21 @@ from fnett.models.contract import OnStep
 from fnett.models.fuzzynet.data import FuzzyData
 from fnett.models.fuzzynet.direct import DirectProblem, linear_map
 from fnett.models.fuzzynet.evidence import Penalised, solve
-from fnett.models.fuzzynet.forms import LINEAR, Form, mean_network
+from fnett.models.fuzzynet.forms import LINEAR, Form, fuzzy_variables, mean_network
 from fnett.models.fuzzynet.network import Network
 from fnett.models.fuzzynet.problems import CutProblem, Problem
 from fnett.models.fuzzynet.selection import LEAST_ROWS, race, replaces, selection_splits
 from fnett.optimize.loop import minimise
 
-_FIRST_RIDGE = 1e-5
+_FIRST_RIDGE = 1e-4
 _FIRST_ORDER_RIDGE = 0.1
 _NEGLIGIBLE_LOSS = 1e-13
 _SIGMOID_MARGIN = 0.05
 _MOST_JUDGING_ROWS = 2000
 _HELD_SHARE = 0.15
+_ROWS_PER_PARAMETER = 6
 _COMMITTEE, _MOST_COMMITTEE_ROWS = 4, 5000
-_NOISY_RIDGE = 1e-5
+_NOISY_RIDGE = 1e-4
 _SECOND_ORDER = "levenberg-marquardt"
 
 
@@ -72,7 +73,7 @@ class Fitter:
             return self._fresh(form, self.data, self._final)
         fitted = self._fit(warm.network, self.data, self._final, ridge=warm.ridge)
         is_noisy = fitted.ridge * len(self.data) > _NOISY_RIDGE
-        if may_average and is_noisy and form.hidden and form.output == "linear":
+        if may_average and is_noisy and form.hidden:
             return fitted._replace(network=self._committee(fitted.network))
         return fitted
 
@@ -83,15 +84,27 @@ class Fitter:
             trials[form].append(self._fresh(form, self.data.take(fitted), _TRIAL))
             return self._errors(trials[form][-1].network, self.data.take(held))
 
-        errors = race(forms, selection_splits(len(self.data), self.rng), held_out_errors, protected=LINEAR)
-        trusted = [
-            form
-            for form, own in errors.items()
-            if LINEAR not in errors
-            or form == LINEAR
-            or replaces(own, errors[LINEAR], len(self.data) / trials[form][0].parameters)
-        ]
-        return trials[min(trusted, key=lambda form: errors[form].mean())]
+        def is_simpler(form: Form) -> bool:
+            """It has one weight for all of an input's ends, and yet fits about as well as the linear map."""
+            if form.hidden or form.weights == "fuzzy" or not fuzzy_variables(self.data.inputs(2)):
+                return False
+            if len(self.data) < _ROWS_PER_PARAMETER * trials[form][0].parameters:
+                return False
+            own, linear = (
+                sum(
+                    self._mean_error(trial.network, self.data.take(rows))
+                    for trial, (rows, _) in zip(trials[name], splits, strict=False)
+                )
+                for name in (form, LINEAR)
+            )
+            return own < 1.25 * linear
+
+        splits = selection_splits(len(self.data), self.rng)
+        errors = race(forms, splits, held_out_errors, protected=LINEAR)
+        ranked = sorted(errors, key=lambda form: errors[form].mean())
+        if LINEAR in errors:
+            ranked = [f for f in ranked if f == LINEAR or replaces(errors[f], errors[LINEAR], is_simpler(f))]
+        return trials[ranked[0]]
 
     def _committee(self, network: Network) -> Network:
         """On noisy rows, networks from other starts err in other ways, so their mean errs less."""
@@ -101,9 +114,8 @@ class Fitter:
         bound = 2 * self._mean_error(network)
         return mean_network([network, *(other for other in others if self._mean_error(other) < bound)])
 
-    def continued(self, start: Network, forms: Sequence[Form]) -> Fitted:
-        """From given weights, in the form in which they fit best. The ridge draws toward them."""
-        first = min((form.given(start) for form in forms), key=self._mean_error)
+    def continued(self, first: Network) -> Fitted:
+        """From given weights, which the ridge draws toward."""
         if self.epochs == 0:
             self.on_step(loss=self._mean_error(first), stage="fit")
             return Fitted(first, 0.0, "step limit", "none")

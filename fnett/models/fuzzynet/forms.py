@@ -14,6 +14,7 @@ from fnett.models.fuzzynet.network import Network, Propagation
 from fnett.models.fuzzynet.propagation import Architecture
 
 _MOST_SEARCHED_INPUTS = 3
+_MOST_TRIED_FUZZY_WEIGHTS = 100
 
 
 class Form(NamedTuple):
@@ -57,7 +58,7 @@ LINEAR = Form("direct", "crisp", (), "linear")
 
 
 def mean_network(networks: Sequence[Network]) -> Network:
-    """The mean of networks with one hidden layer and linear outputs, as one network with all their units."""
+    """The mean of networks of one hidden layer (before any output sigmoid), as one with all their units."""
     entries, exits = zip(*(network.architecture.layers(network.weights) for network in networks), strict=True)
     bias = sum(layer[..., -1:] for layer in exits)
     layers = (
@@ -74,17 +75,9 @@ def mean_network(networks: Sequence[Network]) -> Network:
     )
 
 
-def _fuzzy_variables(numbers: FuzzyArray) -> int:
+def fuzzy_variables(numbers: FuzzyArray) -> int:
     low, high = numbers.support
     return int(np.count_nonzero((high > low).any(axis=0)))
-
-
-def is_searchable(data: FuzzyData) -> bool:
-    """Whether `exact` propagation is quick on these rows, and possible on any that `predict` may be given."""
-    return (
-        len(data.input_names) <= MOST_FUZZY_INPUTS
-        and 0 < _fuzzy_variables(data.inputs(2)) <= _MOST_SEARCHED_INPUTS
-    )
 
 
 def candidate_forms(
@@ -92,7 +85,7 @@ def candidate_forms(
 ) -> list[Form]:
     """The forms that the options allow, simplest first, less those that cannot suit the data."""
     rows, inputs = len(data), len(data.input_names)
-    fuzzy_inputs, fuzzy_targets = _fuzzy_variables(data.inputs(2)), _fuzzy_variables(data.targets(2))
+    fuzzy_inputs, fuzzy_targets = fuzzy_variables(data.inputs(2)), fuzzy_variables(data.targets(2))
 
     def sized(way: str, kind: str) -> tuple[int, ...]:
         """More rows bear more units, within a count of parameters at which steps are quick."""
@@ -112,16 +105,29 @@ def candidate_forms(
             either(propagation, "direct", "interval", "exact"), either(weights, "crisp", "fuzzy")
         )
         for layers in (((), sized(way, kind)) if hidden is None else (hidden,))
-        for last in (either(output, "linear") if layers else either(output, "linear", "sigmoid"))
+        for last in either(output, "linear", "sigmoid")
         if way != "direct" or (kind, last) == ("crisp", "linear")
     ]
-    if propagation == "auto":  # without a hidden layer, interval arithmetic is exact already
-        searchable = is_searchable(data)
-        forms = [
-            f for f in forms if f.propagation != "exact" or (searchable and f.hidden and f.weights == "crisp")
-        ]
-    if weights == "auto" and not fuzzy_targets:
-        forms = [f for f in forms if f.weights == "crisp"]
-    elif weights == "auto" and not fuzzy_inputs:
-        forms = [f for f in forms if f.weights == "fuzzy" or f.propagation == "direct"]
-    return forms
+    # `exact` must be quick on these rows, and possible on any that `predict` may be given.
+    searchable = 0 < fuzzy_inputs <= _MOST_SEARCHED_INPUTS and inputs <= MOST_FUZZY_INPUTS
+
+    def is_worth_trying(form: Form) -> bool:
+        is_fuzzy = form.weights == "fuzzy"
+        if (
+            output == "auto"
+            and form.output == "sigmoid"
+            and (form.propagation == "exact" or (is_fuzzy and form.hidden))
+        ):
+            return False  # these trials are the dearest
+        if propagation == "auto" and form.propagation == "exact":
+            return (
+                searchable and bool(form.hidden) and not is_fuzzy
+            )  # one layer of intervals is exact already
+        if weights != "auto" or form.propagation == "direct":
+            return True
+        if not fuzzy_inputs:
+            return is_fuzzy == bool(fuzzy_targets)
+        count = Architecture((inputs, *form.hidden, len(data.target_names))).count
+        return not is_fuzzy or (bool(fuzzy_targets) and count <= _MOST_TRIED_FUZZY_WEIGHTS)
+
+    return list(filter(is_worth_trying, forms))

@@ -9,7 +9,7 @@ from fnett.errors import InputError
 from fnett.models.contract import Fit, OnStep
 from fnett.models.fuzzynet.data import FuzzyData
 from fnett.models.fuzzynet.fitting import Fitter
-from fnett.models.fuzzynet.forms import Form, candidate_forms, is_searchable
+from fnett.models.fuzzynet.forms import Form, candidate_forms
 from fnett.models.fuzzynet.network import Network, check_exact
 from fnett.models.fuzzynet.propagation import as_signal
 from fnett.models.fuzzynet.trainer import MOST_EPOCHS, Hidden, NetworkTrainer
@@ -27,7 +27,7 @@ class FuzzyLM(NetworkTrainer):
     hidden: Literal["auto"] | Hidden = "auto"
     """How many sigmoid units each hidden layer has. `auto` tries no layer, and one sized to the data."""
     output: Literal["auto", "linear", "sigmoid"] = "auto"
-    """The output units. `auto` tries sigmoid ones where there is no hidden layer."""
+    """The output units. Sigmoid ones suit targets that saturate or crowd at one end of their range."""
     ridge: Literal["auto"] | Annotated[float, Field(ge=0, le=1e6)] = "auto"
     """Penalty on squared weights, for each row. `auto` estimates it from the noise and the weights' size."""
     epochs: int = Field(300, ge=0, le=MOST_EPOCHS)
@@ -36,9 +36,9 @@ class FuzzyLM(NetworkTrainer):
     def check(self, data: FuzzyData) -> None:
         if self.propagation == "direct" and (self.weights == "fuzzy" or self.output == "sigmoid"):
             raise InputError("`propagation: direct` has crisp weights and linear outputs: use `interval`")
-        if self.propagation == "exact":
-            check_exact(as_signal(data.inputs(2)))
         for form in self._forms(data, self._read_start(data, self.hidden, self.output)):
+            if form.propagation == "exact":
+                check_exact(as_signal(data.inputs(2)))
             self._check_size(data, form.hidden, 2 * self.cuts if form.propagation == "direct" else 1)
 
     def prepare(self) -> None:
@@ -48,21 +48,15 @@ class FuzzyLM(NetworkTrainer):
         if start is None:
             hidden = None if self.hidden == "auto" else self.hidden
             return candidate_forms(data, self.propagation, self.weights, hidden, self.output)
-        own = Form.of(start)
-        weights = own.weights if self.weights == "auto" else self.weights
-        forms = [
-            form
-            for way in (
-                ("interval", "exact", "direct") if self.propagation == "auto" else (self.propagation,)
+        form = Form.of(start)
+        form = form if self.propagation == "auto" else form._replace(propagation=self.propagation)
+        form = form if self.weights == "auto" else form._replace(weights=self.weights)
+        if "direct" in (form.propagation, start.propagation) and form != Form.of(start):
+            raise InputError(
+                f"the network in `start` has `propagation: {start.propagation}`, and a `direct` one, "
+                "with its crisp weights, cannot turn into another kind or be made from one"
             )
-            for form in candidate_forms(data, way, weights, own.hidden, own.output)
-            if (way == "direct") == (own.propagation == "direct")
-            and (way != "exact" or self.propagation == "exact" or is_searchable(data))
-        ]
-        if not forms:
-            needs = "and has crisp weights" if own.propagation == "direct" else "or `exact`"
-            raise InputError(f"the network in `start` is for `propagation: {own.propagation}` {needs}")
-        return forms
+        return [form]
 
     def fit(self, data: FuzzyData, rng: np.random.Generator, on_step: OnStep) -> Fit[Network]:
         start = self._read_start(data, self.hidden, self.output)
@@ -72,7 +66,7 @@ class FuzzyLM(NetworkTrainer):
         fitted = (
             fitter.best_of(forms, may_average=self.hidden == "auto")
             if start is None
-            else fitter.continued(start, forms)
+            else fitter.continued(forms[0].given(start))
         )
         settings: dict[str, JsonValue] = Form.of(fitted.network)._asdict()
         settings |= {"hidden": list(fitted.network.hidden), "ridge": float(f"{fitted.ridge:.2g}")}

@@ -145,6 +145,7 @@ class Network(FuzzyModel):
             frames.append(
                 links.merge(pd.DataFrame({"alpha": alpha_levels(len(cuts))}), how="cross").assign(
                     layer=depth,
+                    propagation=self.propagation,
                     lower=lower,
                     upper=upper,
                     activation="linear" if is_last and not self.sigmoid_output else "sigmoid",
@@ -167,5 +168,5 @@ class Network(FuzzyModel):
 
 EXPORTED_COLUMNS = (
     *("layer", "from", "to", "alpha", "lower", "upper"),
-    *("activation", "from_0", "from_1", "to_0", "to_1"),
+    *("activation", "propagation", "from_0", "from_1", "to_0", "to_1"),
 )

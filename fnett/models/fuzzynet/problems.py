@@ -34,7 +34,7 @@ class Problem(ABC):
     penalty: Floats
     observations: int
     """Rows times targets: the cuts of one number are far from independent."""
-    caution: float = 1.0
+    caution: float
     """A factor on the estimate of the ridge."""
     lower: Floats | None = None
     kinks: Bools | None = None
@@ -66,9 +66,9 @@ class Problem(ABC):
         return Readout()
 
 
-def curvature_rows(rows: int, parameters: int) -> slice:
-    """The rows that J'J is summed over. A sample of many rows steers as well as all; the slope uses all."""
-    return slice(None, None, max(1, rows // max(1000, 8 * parameters)))
+def curvature_rows(rows: int, parameters: int, each: int = 1) -> slice:
+    """The rows for J'J, where `each` has that many residuals. A sample steers as well; the slope uses all."""
+    return slice(None, None, max(1, rows * each // max(1000, 8 * parameters)))
 
 
 def _flank_profiles(targets: Floats) -> Floats:
@@ -96,6 +96,9 @@ class CutProblem(Problem):
 
     A network that is `anchored` is drawn toward its first weights, and fuzzy ones may then take any shape.
     """
+
+    # Widths tie the weights down apart from values, so a row tells more than one observation does.
+    caution = 0.5
 
     def __init__(self, first: Network, data: FuzzyData, *, anchored: bool, coarse: bool) -> None:
         self._first, cuts = first, first.cuts
@@ -127,7 +130,7 @@ class CutProblem(Problem):
                 first.architecture, *chosen, fuzzy=first.is_fuzzy, exact=first.propagation == "exact"
             )
 
-        sample = curvature_rows(len(data), len(self.start))
+        sample = curvature_rows(len(data), len(self.start), each=min(2 * targets.shape[2], 8))
         self._all = over(slice(None))
         self._sample = self._all if sample.step == 1 else over(sample)
 

@@ -25,6 +25,11 @@ def pointwise(delta: Floats, inputs: Floats) -> Floats:
     return delta[..., :, None, :] * inputs[..., None, :, :]
 
 
+def _pulled(weights: Floats, delta: Floats) -> Floats:
+    """W' delta. For one unit that is an outer product, which `@` is slow at."""
+    return weights.mT * delta if weights.shape[-2] == 1 else weights.mT @ delta
+
+
 def _swapped(ends: Floats) -> Floats:
     return ends[..., ::-1, :, :]
 
@@ -58,26 +63,27 @@ class PlainProduct:
 
     def pull(self, delta: Floats) -> Floats:
         """Its derivative by the signal."""
-        return self._weights.mT @ delta
+        return _pulled(self._weights, delta)
 
 
 class CrispProduct:
     """Crisp weights times intervals: centre' = W centre and radius' = |W| radius."""
 
     def __init__(self, weights: Floats, signal: Floats) -> None:
-        self._weights = np.concatenate([weights, np.abs(weights)], axis=-3) / 2
+        self._weights = np.concatenate([weights, np.abs(weights)], axis=-3)
         self._signal = _sum_and_difference(signal)
+        self._signal *= 0.5
         self.result = _around(self._weights @ self._signal)
 
     def backward(self, delta: Floats, pair: Pairing) -> Floats:
-        both = pair(_sum_and_difference(delta) / 2, self._signal)
+        both = pair(_sum_and_difference(delta), self._signal)
         by_centre, by_radius = both[..., :1, :, :, :], both[..., 1:, :, :, :]
         by_radius *= np.copysign(1.0, self._weights[..., :1, :, :, None])
         by_centre += by_radius
         return by_centre
 
     def pull(self, delta: Floats) -> Floats:
-        return _around(self._weights.mT @ _sum_and_difference(delta))
+        return _around(_pulled(self._weights / 2, _sum_and_difference(delta)))
 
 
 class _OneSignProduct:
@@ -100,8 +106,10 @@ class _OneSignProduct:
 
     def pull(self, delta: Floats) -> Floats:
         if self._is_crisp:
-            return np.asarray((self._weights.mT @ delta).sum(axis=-3, keepdims=True))
-        return np.maximum(self._weights, 0).mT @ delta + _swapped(np.minimum(self._weights, 0).mT @ delta)
+            return np.asarray(_pulled(self._weights, delta).sum(axis=-3, keepdims=True))
+        return _pulled(np.maximum(self._weights, 0), delta) + _swapped(
+            _pulled(np.minimum(self._weights, 0), delta)
+        )
 
 
 class _Overlap:

@@ -14,7 +14,7 @@ from fnett.arrays import Bools, Floats
 from fnett.fuzzy import FuzzyArray
 from fnett.models.fuzzynet.products import Pairing, Product, multiply, pointwise, summed
 
-_BLOCK_NUMBERS = 100_000  # the arrays of a block stay in the processor's cache
+_BLOCK_NUMBERS = 300_000  # the arrays of a block stay in the processor's cache
 
 # Once it has freed a large array, glibc keeps freed memory. Until then each pass maps its pages afresh,
 # which costs more than the arithmetic.

@@ -15,7 +15,6 @@ LEAST_ROWS = 5
 _FOLDS = 5
 _ENOUGH_HELD_ROWS = 1000
 _MOST_ROWS = 3000
-_ROWS_PER_PARAMETER = 6
 
 
 def selection_splits(rows: int, rng: np.random.Generator) -> list[Split]:
@@ -28,8 +27,8 @@ def selection_splits(rows: int, rng: np.random.Generator) -> list[Split]:
 
 
 def _lead(better: Floats, worse: Floats) -> float:
-    """By how many standard errors the first's errors are lower, row for row."""
-    excess = worse - better
+    """By how many standard errors the first's misses are smaller, row for row."""
+    excess = np.sqrt(worse) - np.sqrt(better)  # squares are so skewed that one row would decide
     return float(excess.mean() * math.sqrt(len(excess) - 1) / (excess.std() + 1e-100))
 
 
@@ -39,35 +38,31 @@ def race(
     errors_of: Callable[[Candidate, Ints, Ints], Floats],
     protected: Candidate,
 ) -> dict[Candidate, Floats]:
-    """Each held-out row's error, for the candidates that never fell clearly behind and the `protected` one."""
+    """Each held-out row's error for the candidates that never fell behind. One has a wider margin."""
     errors = {candidate: np.empty(0) for candidate in candidates}
     for fitted, held in splits:
         errors = {name: np.append(known, errors_of(name, fitted, held)) for name, known in errors.items()}
         leader = min(errors.values(), key=np.mean)
-        errors = {
-            name: own for name, own in errors.items() if name == protected or not _is_behind(own, leader)
-        }
+        errors = {name: own for name, own in errors.items() if not _is_behind(own, leader, name == protected)}
         if len(errors) == 1:
             break
     return errors
 
 
-def _is_behind(own: Floats, leader: Floats) -> bool:
-    # With few rows, a flexible candidate often leads by luck.
-    clear_lead = 2 + 8 / len(own)
-    return len(own) >= 4 and (_lead(leader, own) > clear_lead or own.mean() > 30 * leader.mean())
+def _is_behind(own: Floats, leader: Floats, is_protected: bool) -> bool:
+    if is_protected:
+        return len(own) >= 100 and _lead(leader, own) > 6
+    rows, ratio = len(own), own.mean() / (leader.mean() + 1e-20)
+    return (rows >= 4 and ratio > 30) or (rows >= 12 and ratio > 1 + 20 / rows and _lead(leader, own) > 2)
 
 
-def replaces(challenger: Floats, incumbent: Floats, rows_per_parameter: float) -> bool:
+def replaces(challenger: Floats, incumbent: Floats, is_simpler: bool) -> bool:
     """Whether held-out errors are enough lower to be trusted.
 
     The best of many candidates on few rows is mostly the luckiest. So the gain must be steady or very large,
-    unless the challenger has too few parameters to be lucky.
+    unless the challenger is the simpler explanation of the rows.
     """
-    rows, lead = len(challenger), _lead(challenger, incumbent)
+    rows = len(challenger)
     gain = math.log((incumbent.mean() + 1e-20) / (challenger.mean() + 1e-20))
-    return (
-        lead > min(0.3 + 100 / rows, 3.5)
-        or gain * math.sqrt(rows) > 6
-        or (rows_per_parameter >= _ROWS_PER_PARAMETER and lead > 0.5 and gain > 0.1)
-    )
+    is_steady = _lead(challenger, incumbent) > min(0.3 + 100 / rows, 3.5) and gain > 12 / rows
+    return is_steady or gain * math.sqrt(rows) > 6 or (is_simpler and gain > 0.03)

@@ -78,6 +78,7 @@ class PaperTrainer(NetworkTrainer):
 
     def fit(self, data: FuzzyData, rng: np.random.Generator, on_step: OnStep) -> Fit[Network]:
         network = self._read_start(data, self.hidden, self.output) or self._random_network(data, rng)
+        network = network.model_copy(update={"propagation": "interval"})
         inputs, targets = (
             as_signal(scaled(numbers(self._trained_cuts), scaler))
             for numbers, scaler in (
@@ -98,13 +99,17 @@ class PaperTrainer(NetworkTrainer):
         sigmoid = self.output == "sigmoid"
         architecture = Architecture((len(data.input_names), *self.hidden, len(data.target_names)), sigmoid)
         input_scaler, target_scaler = data.scalers(declared=sigmoid)
+        # Outputs start at the targets' means. Otherwise the first steps drag all weights the same way.
+        means = target_scaler.apply(data.targets(2).value).mean(axis=0).clip(0.01, 0.99)
+        weights = architecture.random_weights(rng)
+        architecture.layers(weights)[-1][..., -1] = np.log(means / (1 - means)) if sigmoid else means
         return Network(
             cuts=self.cuts,
             input_scaler=input_scaler,
             target_scaler=target_scaler,
             hidden=self.hidden,
             sigmoid_output=sigmoid,
-            weights=architecture.random_weights(rng),
+            weights=weights,
         )
 
     @property

@@ -26,11 +26,11 @@ class Vertex(FuzzyRule):
 
     def _corrected(self, error: CutError, weights: Floats, rate: float) -> Floats:
         gradient = sum(forward.gradient(r) for forward, r in error.remembered(weights, backward=1))
-        return weights - rate / error.cases * gradient
+        return np.asarray(weights - rate / error.cases * gradient)
 
     def _restored(self, weights: Floats) -> Floats:
         a, b, c, d = np.sort(weights.reshape(4, -1), axis=0)
-        return np.array([[a, d], [b, c]], dtype=np.float64)
+        return np.array([[a, d], [b, c]])
 
     def _trained(self, network: Network, x: Floats) -> Network:
         return super()._trained(network, as_signal(as_numbers(x[..., None]).resample(self.cuts))[..., 0])

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import cast, get_args
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from fnett.datasets.scaling import Scaler
 from fnett.errors import InputError, suggest
 from fnett.fuzzy import alpha_levels
 from fnett.models.fuzzynet.data import FuzzyData, end_names
-from fnett.models.fuzzynet.network import BIAS, EXPORTED_COLUMNS, Network
+from fnett.models.fuzzynet.network import BIAS, EXPORTED_COLUMNS, Network, Propagation
 from fnett.names import fold_name
 from fnett.options import Attachment
 
@@ -82,6 +83,15 @@ class _WeightRows:
             )
         return Scaler(offset=zero, scale=one - zero, low=seen.low, high=seen.high)
 
+    def propagation(self) -> Propagation:
+        ways = [fold_name(text) for text in self.table.texts("propagation")]
+        for row, way in enumerate(ways):
+            if way != ways[0] or way not in get_args(Propagation):
+                raise self.table.error(
+                    row, "propagation", "should be one of interval, exact and direct throughout"
+                )
+        return cast(Propagation, ways[0])
+
     def has_sigmoid_output(self) -> bool:
         last = self.activations[next(iter(self.layers[-1].values()))[0]]
         for layer in self.layers:
@@ -94,11 +104,15 @@ class _WeightRows:
 
 
 def read_network(file: Attachment, data: FuzzyData, cuts: int) -> Network:
-    """The network in a file, for this data's variables. It is `direct` if its outputs are ends of cuts."""
+    """The network in a file, for this data's variables."""
     rows = _WeightRows(file, cuts)
     if not rows.layers:
         raise InputError(f"{file.name} holds no weights")
-    direct = fold_name(end_names(data.target_names, cuts)[0]) in rows.units(-1)
+    propagation = rows.propagation()
+    direct = propagation == "direct"
+    own_cuts = len(rows.units(-1)) / (2 * len(data.target_names))
+    if direct and own_cuts != cuts and own_cuts.is_integer():
+        raise InputError(f"{file.name} is a `direct` network for `cuts: {own_cuts:g}`")
     inputs, targets = (
         end_names(names, cuts) if direct else list(names) for names in (data.input_names, data.target_names)
     )
@@ -119,7 +133,7 @@ def read_network(file: Attachment, data: FuzzyData, cuts: int) -> Network:
         cuts=cuts,
         input_scaler=rows.scaler("from", 0, inputs[::step], input_scaler),
         target_scaler=rows.scaler("to", -1, targets[::step], target_scaler),
-        propagation="direct" if direct else "interval",
+        propagation=propagation,
         hidden=tuple(map(len, hidden)),
         sigmoid_output=sigmoid_output,
         weights=weights[0, :1] if is_crisp else weights,
