@@ -27,7 +27,7 @@ _FINAL_STEPS, _FINAL_RATE = 200, 0.05
 _FRESH_STEPS, _FRESH_RATE = 400, 0.1
 _GRID_STEPS = 160
 _CRISPNESS = 4.0  # with the teachers to lean on, rules can start distinct enough to read
-_TOLERANCE = 0.06  # the share of the held-out loss that plainer rules may add on unseen copies
+_TOLERANCE = 0.06  # the share of the loss that plainer rules may add on unseen copies
 
 
 class Final:
@@ -72,7 +72,8 @@ class Final:
         def mark(student: Networks) -> float:
             return float(self._goal.judge(student.outputs(exam)[0], answers)[0].mean())
 
-        pass_mark = mark(network) + _TOLERANCE * self._best.losses.mean() + self._goal.negligible
+        first = mark(network)
+        pass_mark = first + _TOLERANCE * max(first, self._best.losses.mean()) + self._goal.negligible
         for rules in reversed(sizes):
             premises = Premises.at_clusters(rules, [self._sample], self._relevance, _CRISPNESS, self._rng)
             if mark(student := self._fresh(premises, _FRESH_STEPS)) > pass_mark:

@@ -23,6 +23,7 @@ from fnett.options import Options
 
 _MOST_AUTO_RULES = 128
 _LEAST_ROWS_FOR_A_RULE = 4
+_MOST_COEFFICIENTS_FOR_A_ROW = 30
 _MOST_FIRST_RULES = 16
 
 
@@ -52,9 +53,8 @@ class _Sugeno(Options):
             check_size(self.rules, width, outputs, "lower `rules`")
             return [self.rules]
         check_size(least, width, outputs, "use fewer inputs")
-        most = min(
-            _MOST_AUTO_RULES, rows // _LEAST_ROWS_FOR_A_RULE, MOST_COEFFICIENTS // (outputs * (width + 1))
-        )
+        coefficients = min(_MOST_COEFFICIENTS_FOR_A_ROW * rows, MOST_COEFFICIENTS)
+        most = min(_MOST_AUTO_RULES, rows // _LEAST_ROWS_FOR_A_RULE, coefficients // (outputs * (width + 1)))
         return [least * 2**doublings for doublings in range(max(most // least, 1).bit_length())]
 
     def _train(

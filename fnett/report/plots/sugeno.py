@@ -13,7 +13,7 @@ from fnett.models.sugeno.words import Wording
 from fnett.report.plots.contract import Plot, Subject, literal, new_figure
 
 _MOST_PANELS = 6
-_MOST_CURVES = 8
+_MOST_CURVES = 6
 _MOST_CLASSES = 40
 _MOST_POINTS = 3000
 
@@ -30,7 +30,7 @@ def plots(subject: Subject) -> Iterator[Plot]:
 
 
 def _panels(count: int) -> tuple[Figure, list[Axes]]:
-    columns = min(count, 3)
+    columns = 2 if count == 4 else min(count, 3)
     rows = math.ceil(count / columns)
     figure = new_figure(max(2.6 * columns, 4.2), 2.2 * rows + 0.8)
     return figure, [figure.add_subplot(rows, columns, place + 1) for place in range(count)]
@@ -104,7 +104,7 @@ def _memberships(model: RuleModel, inputs: Sequence[str], targets: Sequence[str]
     figure.supylabel("membership", fontsize="medium")
     caption = "The fuzzy sets after training"
     if model.sets is None:
-        figure.legend(handles=panels[0].lines, loc="outside upper center", ncols=4)
+        figure.legend(handles=panels[0].lines, loc="outside upper center", ncols=3)
         caption += f", of the {len(busiest)} busiest of {model.rules} rules" * (len(busiest) < model.rules)
     if isinstance(model, RuleClassifier) and model.network_per_class:
         caption += f", in the network for {model.classes[0]}"
