@@ -35,8 +35,8 @@ class LeastSquares:
                 [np.ones(len(block)), lags.regressors(scaled, block), scaled.outputs[block]]
             )
             self.products += table.T @ table
-        # Lags of a smooth input are nearly equal, and plain least squares gives them huge opposed weights that
-        # any rougher input sets off. So their weights are expected to be about the size of the output's steps.
+        # Lags of a smooth input are nearly equal, and plain least squares gives them huge opposed weights
+        # that any rougher input sets off. So they are expected to be of the size of the output's steps.
         steps = np.mean((scaled.outputs[rows] - scaled.outputs[rows - 1]) ** 2)
         of_inputs = 1 + np.flatnonzero(lags.array[:, 0] < scaled.inputs)
         self.products[of_inputs, of_inputs] += _INPUT_RIDGE * self.solve(lags)[1].mean() / (steps + 1e-13)
@@ -103,7 +103,9 @@ class LinearSearch:
         return Lags(tuple(pair for pair in pairs if pair[1] <= longest))
 
     def _best(self, orders: Iterable[tuple[int, int]], delays: Sequence[int]) -> tuple[int, int]:
-        return min(orders, key=lambda pair: self._score(self.window(pair[0], pair[1], delays)))
+        """The first pair of orders within 1% of the best."""
+        errors = {pair: self._score(self.window(pair[0], pair[1], delays)) for pair in orders}
+        return next(pair for pair, error in errors.items() if error <= 1.01 * min(errors.values()))
 
     def _score(self, lags: Lags) -> float:
         if lags not in self.scores:

@@ -31,7 +31,7 @@ class Design:
     ridge: float = 0.0
     ramp_share: float = 0.5
     linear_in: Literal["inputs", "outputs"] | None = None
-    """Signals that the units all but ignore. Many plants are nonlinear in only their state, or their input."""
+    """Signals that the units all but ignore. Many plants are nonlinear in only their state or input."""
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ class Member:
         is_bias, is_hidden, is_readout = sources == 0, ends >= outputs, sources > regressors
         ridge = np.where(is_hidden | is_readout, design.ridge, _BYPASS_RIDGE)
         from_input = design.lags.array[:, 0] < scaled.inputs
-        ignored = {"inputs": from_input, "outputs": ~from_input, None: []}[design.linear_in]
+        ignored = np.where(from_input, design.linear_in == "inputs", design.linear_in == "outputs")
         is_ignored = is_hidden & np.isin(sources, 1 + np.flatnonzero(ignored))
         prior = Prior(
             sizes=np.append(np.sqrt(errors), np.ones(units))[ends] * np.where(is_ignored, _IGNORED_SIZE, 1.0),

@@ -1,0 +1,180 @@
+"""Recurrent identification against reservoirpy, echoes, pyrenn, jax-sysid and SysIdentPy."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.rows import Peer, Row, timed
+
+WASHOUT = 100
+TANKS_WARMUP = 50
+
+
+def rmse(predicted, measured):
+    return float(np.sqrt(np.mean((np.ravel(predicted) - np.ravel(measured)) ** 2)))
+
+
+def fit_fnett(trainer, u, y, seed=0, repeats=1):
+    from fnett.models.contract import unobserved
+    from fnett.models.recurrent.records import Records
+
+    trainer.prepare()
+    data = Records.of(u, y)
+    return timed(lambda: trainer.fit(data, np.random.default_rng(seed), unobserved).model, repeats)
+
+
+def fnett_rmse(model, u, y, warmup):
+    from fnett.models.recurrent.records import Records
+
+    return rmse(model.simulate(Records.of(u, y), warmup)[warmup:], y[warmup:])
+
+
+def narma():
+    """50,000 steps to train on and 5,000 to test on. Row k holds u(k) and the y(k+1) that it leads to."""
+    u, y = np.random.default_rng(2).uniform(0, 0.5, 55_010), np.zeros(55_011)
+    for k in range(9, len(u)):
+        y[k + 1] = 0.3 * y[k] + 0.05 * y[k] * y[k - 9 : k + 1].sum() + 1.5 * u[k - 9] * u[k] + 0.1
+    u, y = u[10:, None], y[11:, None]
+    return u[:50_000], y[:50_000], u[50_000:], y[50_000:]
+
+
+def narma_nrmse(predicted, measured):
+    return rmse(predicted[WASHOUT:], measured[WASHOUT:]) / measured[WASHOUT:].std()
+
+
+def esn_fnett():
+    from fnett.models.recurrent.esn import Esn
+
+    u, y, u_test, y_test = narma()
+    # fnett scales standardised inputs, and its ridge is set against the mean error, not the sum.
+    trainer = Esn(units=1000, input_scaling=0.05, leak=1.0, feedback=False, ridge=1e-12, washout=WASHOUT)
+    seconds, model = fit_fnett(trainer, u, y)
+    return seconds, fnett_rmse(model, u_test, y_test, WASHOUT) / y_test[WASHOUT:].std()
+
+
+def esn_reservoirpy():
+    from reservoirpy.nodes import Reservoir, Ridge
+
+    u, y, u_test, y_test = narma()
+    model = Reservoir(1000, sr=0.9, input_scaling=0.2, rc_connectivity=0.1, seed=0) >> Ridge(ridge=1e-8)
+    seconds, _ = timed(lambda: model.fit(u, y, warmup=WASHOUT))
+    return seconds, narma_nrmse(model.run(u_test), y_test)
+
+
+def esn_echoes():
+    from echoes import ESNRegressor
+
+    u, y, u_test, y_test = narma()
+    settings = {"spectral_radius": 0.9, "input_scaling": 0.2, "sparsity": 0.9, "random_state": 0}
+    settings |= {"regression_method": "ridge", "ridge_alpha": 1e-8, "n_transient": WASHOUT}
+    ESNRegressor(n_reservoir=20, **settings).fit(u[:500], y[:500])  # compiles
+    seconds, model = timed(lambda: ESNRegressor(n_reservoir=1000, **settings).fit(u, y))
+    return seconds, narma_nrmse(model.predict(u_test), y_test)
+
+
+def narendra():
+    def respond(u):
+        y = np.zeros(len(u))
+        for k in range(1, len(u) - 1):
+            y[k + 1] = y[k] * y[k - 1] * (y[k] + 2.5) / (1 + y[k] ** 2 + y[k - 1] ** 2) + u[k]
+        return u[:, None], y[:, None]
+
+    training, test = np.random.default_rng(0).uniform(-2, 2, 2000), np.sin(2 * np.pi * np.arange(200) / 25)
+    return *respond(training), *respond(test)
+
+
+def narx_fnett():
+    from fnett.models.recurrent.classic import NarxClassic
+
+    u, y, u_test, y_test = narendra()
+    seconds, model = fit_fnett(NarxClassic(units=10, lags={"u0": (1,), "y0": (1, 2)}), u, y, repeats=3)
+    return seconds, fnett_rmse(model, u_test, y_test, 2)
+
+
+def narx_pyrenn():
+    import pyrenn
+
+    u, y, u_test, y_test = narendra()
+    np.random.seed(0)  # noqa: NPY002 (pyrenn draws from the global generator)
+    network = pyrenn.CreateNN([1, 10, 1], dIn=[1], dOut=[1, 2])
+    seconds, network = timed(lambda: pyrenn.train_LM(u.T, y.T, network, k_max=50, E_stop=1e-10))
+    return seconds, rmse(pyrenn.NNOut(u_test.T, network)[2:], y_test[2:])
+
+
+def tanks():
+    path = Path(os.environ.get("FNETT_DATA", "data")) / "dataBenchmark.csv"
+    u, u_test, y, y_test = np.loadtxt(path, delimiter=",", skiprows=1, usecols=range(4)).T[:, :, None]
+    return u, y, u_test, y_test
+
+
+def tanks_fnett():
+    """The medians of five seeds."""
+    from fnett.models.recurrent.narx import Narx
+
+    u, y, u_test, y_test = tanks()
+    fits = [fit_fnett(Narx(), u, y, seed) for seed in range(5)]
+    errors = [fnett_rmse(model, u_test, y_test, TANKS_WARMUP) for _, model in fits]
+    return np.median([seconds for seconds, _ in fits]), np.median(errors)
+
+
+def tanks_jax_sysid():
+    """A linear state-space model plus small networks, as in the package's examples."""
+    import jax
+    from jax_sysid.models import Model
+
+    jax.config.update("jax_enable_x64", True)
+    u, y, u_test, y_test = tanks()
+    u, u_test = (u - u.mean()) / u.std(), (u_test - u.mean()) / u.std()
+    states, units, draw = 3, 10, np.random.default_rng(0).normal
+
+    def next_state(x, u, p):
+        return p[0] @ x + p[1] @ u + p[6] @ jax.nn.sigmoid(p[3] @ x + p[4] @ u + p[5])
+
+    def output(x, u, p):
+        return p[2] @ x + p[9] @ jax.nn.sigmoid(p[7] @ x + p[8]) + p[10]
+
+    shapes = [(states, 1), (1, states), (units, states), (units, 1), units, (states, units)]
+    shapes += [(units, states), units, (1, units), 1]
+    model = Model(states, 1, 1, state_fcn=next_state, output_fcn=output)
+    model.init(params=[0.5 * np.eye(states), *(0.1 * draw(size=shape) for shape in shapes)])
+    model.loss(rho_x0=1e-4, rho_th=1e-4)
+    model.optimization(adam_epochs=1000, lbfgs_epochs=1000, iprint=-1)
+    seconds, _ = timed(lambda: model.fit((y - y.mean()) / y.std(), u))
+    start = model.learn_x0(u_test[:TANKS_WARMUP], (y_test[:TANKS_WARMUP] - y.mean()) / y.std())
+    predicted = np.asarray(model.predict(start, u_test)[0]) * y.std() + y.mean()
+    return seconds, rmse(predicted[TANKS_WARMUP:], y_test[TANKS_WARMUP:])
+
+
+def tanks_sysidentpy():
+    from sysidentpy.basis_function import Polynomial
+    from sysidentpy.model_structure_selection import FROLS
+
+    u, y, u_test, y_test = tanks()
+    model = FROLS(ylag=5, xlag=5, basis_function=Polynomial(degree=2), order_selection=True)
+    seconds, _ = timed(lambda: model.fit(X=u, y=y))
+    begin = TANKS_WARMUP - model.max_lag
+    predicted = model.predict(X=u_test[begin:], y=y_test[begin:TANKS_WARMUP])
+    return seconds, rmse(predicted[model.max_lag :], y_test[TANKS_WARMUP:])
+
+
+ROWS = (
+    Row(
+        "ESN, NARMA-10, 50,000 steps, 1,000 units",
+        "test NRMSE",
+        esn_fnett,
+        (Peer("reservoirpy", esn_reservoirpy, 3), Peer("echoes", esn_echoes, 3)),
+    ),
+    Row(
+        "NARX, first Narendra plant, 2,000 steps, 10 units, lags given",
+        "free-run test RMSE",
+        narx_fnett,
+        (Peer("pyrenn", narx_pyrenn, 30),),
+    ),
+    Row(
+        "Cascaded tanks, narx with no options",
+        "free-run test RMSE, V",
+        tanks_fnett,
+        (Peer("jax-sysid", tanks_jax_sysid, 1, "jax-sysid"), Peer("sysidentpy", tanks_sysidentpy)),
+    ),
+)
