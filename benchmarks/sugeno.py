@@ -117,7 +117,7 @@ def jang_anfis_toolbox():
 
     def fit(X, y):
         model = ANFISRegressor(
-            n_mfs=2, optimizer="hybrid_adam", learning_rate=0.01, epochs=500, random_state=0
+            n_mfs=2, mf_type="bell", optimizer="hybrid_adam", learning_rate=0.01, epochs=500, random_state=0
         )
         model.fit(X, y)
         return model.predict

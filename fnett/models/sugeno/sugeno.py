@@ -63,9 +63,8 @@ class _Sugeno(Options):
         search = Search(Learner(inputs, goal, rng, partial(on_step, stage="search")))
         penalty = None if self.penalty == "auto" else self.penalty
         if stand_in := _stand_in(sizes, goal, *inputs.shape):
-            best = search.best(
-                [stand_in], penalty or USUAL_PENALTY
-            )  # it is the teachers that steady the grid
+            # The teachers steady such a grid, so searching for its penalty gains nothing.
+            best = search.best([stand_in], penalty or USUAL_PENALTY)
         else:
             best = search.best(sizes, penalty)
         final = Final(inputs, goal, best, search.teachers(best), rng, partial(on_step, stage="all rows"))
@@ -80,9 +79,8 @@ class _Sugeno(Options):
             chosen["penalty"] = best.setting.penalty
         if bent := int(np.count_nonzero(best.setting.encoding.knees)):
             chosen["inputs unskewed"] = bent
-        return Trained(
-            networks, best.setting.encoding, sizes.sets if isinstance(sizes, Grid) else None
-        ), chosen
+        sets = sizes.sets if isinstance(sizes, Grid) else None
+        return Trained(networks, best.setting.encoding, sets), chosen
 
 
 def _stand_in(sizes: list[int] | Grid, goal: Goal, rows: int, inputs: int) -> int | None:

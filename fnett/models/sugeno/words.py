@@ -62,8 +62,9 @@ class Wording:
         if networks > 1:
             about, outputs = {"network": np.repeat(outputs, rules), **about}, ["membership"]
         numbers = [scaler.undo(model.centres), scaler.scale / np.sqrt(model.precisions), self._coefficients]
-        names = [f"{kind} of {term}" for kind in ("centre", "width") for term in self._terms(".17g")]
-        names += [f"{output}: {term}" for output in outputs for term in [*self._terms(".17g"), "intercept"]]
+        terms = self._terms(digits="")  # as many as reproduce the number
+        names = [f"{kind} of {term}" for kind in ("centre", "width") for term in terms]
+        names += [f"{output}: {term}" for output in outputs for term in [*terms, "intercept"]]
         values = np.hstack([array.reshape(networks * rules, -1) for array in numbers])
         return pd.concat([pd.DataFrame(about), pd.DataFrame(values, columns=names)], axis=1)
 

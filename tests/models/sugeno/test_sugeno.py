@@ -1,6 +1,7 @@
 """What the default trainer must reach with no options."""
 
 import tracemalloc
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -40,6 +41,20 @@ def test_it_is_within_a_point_of_svc(name, public_data):
     assert (
         cross_validated(SugenoForClasses, inputs, labels, 4) >= cross_validated(Svc, inputs, labels, 4) - 0.01
     )
+
+
+def test_dry_beans(public_data):
+    frame = pd.read_csv(public_data("dry_bean.csv"))
+    inputs, labels = frame.iloc[:, :-1].to_numpy(float), frame["Class"].to_numpy()
+    # The figure is 0.931 give or take 0.001 over shuffles, and processors round differently.
+    assert cross_validated(SugenoForClasses, inputs, labels, 1) > 0.928
+
+
+def test_a_grid_with_far_more_coefficients_than_rows_still_generalises():
+    inputs, labels = datasets.make_classification(
+        900, 5, n_informative=5, n_redundant=0, n_classes=9, class_sep=1.5, random_state=0
+    )
+    assert cross_validated(partial(SugenoForClasses, rules="grid"), inputs, labels, 1) >= 0.76
 
 
 def test_jangs_task(public_data):
