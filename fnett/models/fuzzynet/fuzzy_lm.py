@@ -7,6 +7,7 @@ from pydantic import Field, JsonValue
 
 from fnett.errors import InputError
 from fnett.models.contract import Fit, OnStep
+from fnett.models.fuzzynet.choice import best_fit
 from fnett.models.fuzzynet.data import FuzzyData
 from fnett.models.fuzzynet.fitting import Fitter
 from fnett.models.fuzzynet.forms import Form, candidate_forms
@@ -64,7 +65,7 @@ class FuzzyLM(NetworkTrainer):
         ridge = None if self.ridge == "auto" else self.ridge
         fitter = Fitter(data, self.cuts, ridge, self.epochs, self.goal, rng, on_step)
         fitted = (
-            fitter.best_of(forms, may_average=self.hidden == "auto")
+            best_fit(fitter, forms, may_average=self.hidden == "auto")
             if start is None
             else fitter.continued(forms[0].given(start))
         )

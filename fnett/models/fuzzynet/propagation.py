@@ -99,12 +99,12 @@ class Pass:
     """The network's `output` for a signal, with what its derivatives need."""
 
     def __init__(self, architecture: Architecture, weights: Floats, signal: Floats) -> None:
-        self.layers = architecture.layers(weights)
+        layers = architecture.layers(weights)
         self.signals = [signal]
         """The inputs, then the output of each layer."""
-        self.sigmoids = [True] * (len(self.layers) - 1) + [architecture.sigmoid_output]
+        self._sigmoids = [True] * (len(layers) - 1) + [architecture.sigmoid_output]
         self._products: list[Product] = []
-        for layer, sigmoid in zip(self.layers, self.sigmoids, strict=True):
+        for layer, sigmoid in zip(layers, self._sigmoids, strict=True):
             product = multiply(layer, with_ones(self.signals[-1]))
             self._products.append(product)
             self.signals.append(_sigmoid(product.result) if sigmoid else product.result)
@@ -113,10 +113,10 @@ class Pass:
     def _deltas(self, delta: Floats) -> list[Floats]:
         """The derivatives of the sum of delta * output by each layer's sums."""
         deltas: list[Floats] = []
-        for depth in reversed(range(len(self.layers))):
+        for depth in reversed(range(len(self._products))):
             if deltas:
                 delta = self._products[depth + 1].pull(deltas[0])[..., :-1, :]
-            if self.sigmoids[depth]:
+            if self._sigmoids[depth]:
                 slope = 1 - self.signals[depth + 1]
                 slope *= self.signals[depth + 1]
                 delta = delta * slope

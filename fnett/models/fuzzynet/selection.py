@@ -60,9 +60,11 @@ def replaces(challenger: Floats, incumbent: Floats, is_simpler: bool) -> bool:
     """Whether held-out errors are enough lower to be trusted.
 
     The best of many candidates on few rows is mostly the luckiest. So the gain must be steady or very large,
-    unless the challenger is the simpler explanation of the rows.
+    unless the rows are too few to show that and the challenger is the simpler explanation of them.
     """
     rows = len(challenger)
     gain = math.log((incumbent.mean() + 1e-20) / (challenger.mean() + 1e-20))
-    is_steady = _lead(challenger, incumbent) > min(0.3 + 100 / rows, 3.5) and gain > 12 / rows
-    return is_steady or gain * math.sqrt(rows) > 6 or (is_simpler and gain > 0.03)
+    is_steady = _lead(challenger, incumbent) > 0.5 + 100 / rows and gain > 12 / rows
+    return (
+        is_steady or gain > max(7 / math.sqrt(rows), 40 / rows) or (is_simpler and rows < 40 and gain > 0.03)
+    )
