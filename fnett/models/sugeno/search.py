@@ -25,12 +25,17 @@ class Search:
     def __init__(self, learner: Learner) -> None:
         self._learner = learner
         self._trials: list[Trial] = []
+        self._encodings = [Encoding.straight(Scaler.standard(learner.inputs))]
+        if unskewed := Encoding.unskewed(learner.inputs):
+            self._encodings.append(unskewed)
 
     def best(self, sizes: list[int] | Grid, penalty: float | None) -> Trial:
         """Among ascending counts of rules, each twice the last, or on one grid."""
         best = self._first(sizes if isinstance(sizes, Grid) else sizes[0], penalty or USUAL_PENALTY)
         if not isinstance(sizes, Grid):
             best = self._grown(best, sizes[1:])
+            if best.prior.rules > 2 * sizes[0]:  # the first rules were too few to judge the encoding
+                best = self._with_best_encoding(best, best)
         return self._with_best_penalty(best) if penalty is None else best
 
     def teachers(self, best: Trial) -> list[Trial]:
@@ -40,13 +45,14 @@ class Search:
         return [trial for trial in alike[:_TEACHERS] if trial.losses.mean() <= 1.3 * alike[0].losses.mean()]
 
     def _first(self, rules: int | Grid, penalty: float) -> Trial:
-        inputs = self._learner.inputs
-        setting = Setting(rules, penalty, Encoding.straight(Scaler.standard(inputs)))
+        setting = Setting(rules, penalty, self._encodings[0])
         # A fit to measured targets needs the size of their noise, which a rough fit tells.
         rough = self._learner.trial(setting, None) if self._learner.goal.strata is None else None
-        best = self._polished(self._tried(setting, rough))
-        if unskewed := Encoding.unskewed(inputs):
-            trial = self._polished(self._tried(setting._replace(encoding=unskewed), rough))
+        return self._with_best_encoding(self._polished(self._tried(setting, rough)), rough)
+
+    def _with_best_encoding(self, best: Trial, earlier: Trial | None) -> Trial:
+        for encoding in [other for other in self._encodings if other is not best.setting.encoding]:
+            trial = self._polished(self._tried(best.setting._replace(encoding=encoding), earlier))
             best = trial if self._beats(trial, best, _GAIN) else best
         return best
 
