@@ -108,9 +108,17 @@ class Store:
             raise
 
     def save_table(self, rows: Sequence[Row]) -> None:
-        if rows:
-            names = table_columns(rows)
+        if not rows:
+            return
+        names = table_columns(rows)
+        try:
             write_file(
                 self.folder / RESULTS_CSV, rows_csv([{name: row.get(name) for name in names} for row in rows])
             )
             write_file(self.folder / RESULTS_JSON, json_text(rows))
+        except OSError as error:
+            kept = sum(row["status"] != "failed" for row in rows)
+            raise OSError(
+                f"cannot write the results in {self.folder}: {error.strerror}."
+                f" {kept} runs are kept and {len(rows) - kept} failed. The same command continues from there."
+            ) from error
