@@ -11,6 +11,7 @@ import click
 
 import fnett
 from fnett.cli.catalogue import examples, schema, trainers
+from fnett.cli.invert import invert
 from fnett.cli.models import predict, show
 from fnett.cli.output import NoteHandler, note
 from fnett.cli.reproduce import reproduce
@@ -53,13 +54,8 @@ def cli() -> None:
     """
 
 
-for command in (train, compare, predict, show, report, reproduce, trainers, examples, schema):
+for command in (train, compare, predict, invert, show, report, reproduce, trainers, examples, schema):
     cli.add_command(command)
-
-import importlib.util  # noqa: E402
-
-if importlib.util.find_spec("fnett.cli.invert"):
-    cli.add_command(importlib.import_module("fnett.cli.invert").invert)
 
 
 def main() -> None:

@@ -12,21 +12,10 @@ import matplotlib as mpl
 from fnett.errors import InputError, log
 from fnett.experiment.results import FINAL, Experiment
 from fnett.report.comparison import compare
+from fnett.report.plots import fuzzy, recurrent, som, sugeno
 from fnett.report.plots.contract import Plot, Subject
 from fnett.report.plots.learning import learning_curves
 
-
-def _family(name: str) -> Any:
-    import importlib
-    import types
-
-    try:
-        return importlib.import_module(f"fnett.report.plots.{name}")
-    except ImportError:
-        return types.SimpleNamespace(plots=lambda _: iter(()), experiment_plots=lambda _: iter(()))
-
-
-fuzzy, recurrent, som, sugeno = map(_family, ("fuzzy", "recurrent", "som", "sugeno"))
 MOST_TRAINERS = 8
 _OF_TRAINER: dict[str, Callable[[Subject], Iterator[Plot]]] = {
     "fuzzy": fuzzy.plots,
