@@ -10,6 +10,9 @@ from fnett.experiment.results import FINAL, Experiment, Row
 from fnett.report.statistics import holm, mean_and_spread, paired_p_value
 from fnett.writing import setting_text
 
+_DIGITS = 9
+"""Means that agree this far are a tie: the rest is rounding."""
+
 
 @dataclass
 class Line:
@@ -76,6 +79,7 @@ class Ranking:
         mean = line.summary(self.column)[0]
         if mean is None:
             return True, float("inf")
+        mean = float(f"{mean:.{_DIGITS}g}")
         return not line.sound, -mean if self.scores[0]["higher_is_better"] else mean
 
 

@@ -70,7 +70,7 @@ def test_an_installed_copy_runs_its_examples(repository, tmp_path, source):
     assert "fuzzy-linear" in printed
     if source == "wheel":
         run(*fnett, "report", "results/ediav", cwd=tmp_path)
-        assert "reproduced" in run(*fnett, "reproduce", "--only", "goodman", cwd=tmp_path).stdout
+        assert "reproduced" in run(*fnett, "reproduce", "--only", "psom-units", cwd=tmp_path).stdout
 
 
 def test_it_compiles_and_plots_where_nothing_but_the_results_can_be_written(repository, tmp_path):

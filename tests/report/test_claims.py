@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 from fnett.datasets.bundled import BUNDLED
-from fnett.models.som.psom import Psom
+from fnett.models.som.psom import Psom, PsomOptions
 from fnett.report.claims import read_claims
 from tests import samples
 
@@ -57,7 +57,13 @@ def test_a_figure_that_moves_trips_it_even_where_the_verdict_stands(reproduce, m
 
 
 def test_a_broken_trainer_trips_the_bundled_claims(fnett, monkeypatch):
-    fnett("reproduce", "--only", "jang", "--out", "out")
+    fnett("reproduce", "--only", "psom-units", "--out", "sound", "--jobs", 1)
+    prune = PsomOptions.prune
+    monkeypatch.setattr(
+        PsomOptions, "prune", lambda self, *rest: prune(self.model_copy(update={"penalty": False}), *rest)
+    )
+    notes = fnett("reproduce", "--only", "psom-units", "--out", "broken", "--jobs", 1, status=1).stderr
+    assert "the verdict is 'not reproduced', recorded as 'reproduced'" in notes
 
 
 def test_every_bundled_claim_is_recorded_and_each_that_fails_says_why():
