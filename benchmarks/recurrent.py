@@ -32,7 +32,7 @@ def fnett_rmse(model, u, y, warmup):
 
 def narma():
     """50,000 steps to train on and 5,000 to test on. Row k holds u(k) and the y(k+1) that it leads to."""
-    u, y = np.random.default_rng(2).uniform(0, 0.5, 55_010), np.zeros(55_011)
+    u, y = np.random.default_rng(0).uniform(0, 0.5, 55_010), np.zeros(55_011)
     for k in range(9, len(u)):
         y[k + 1] = 0.3 * y[k] + 0.05 * y[k] * y[k - 9 : k + 1].sum() + 1.5 * u[k - 9] * u[k] + 0.1
     u, y = u[10:, None], y[11:, None]
@@ -67,7 +67,7 @@ def esn_echoes():
 
     u, y, u_test, y_test = narma()
     settings = {"spectral_radius": 0.9, "input_scaling": 0.2, "sparsity": 0.9, "random_state": 0}
-    settings |= {"regression_method": "ridge", "ridge_alpha": 1e-8, "n_transient": WASHOUT}
+    settings |= {"regression_method": "ridge", "ridge_alpha": 1e-8, "bias": 0.1, "n_transient": WASHOUT}
     ESNRegressor(n_reservoir=20, **settings).fit(u[:500], y[:500])  # compiles
     seconds, model = timed(lambda: ESNRegressor(n_reservoir=1000, **settings).fit(u, y))
     return seconds, narma_nrmse(model.predict(u_test), y_test)
@@ -128,10 +128,12 @@ def tanks_jax_sysid():
     u, u_test = (u - u.mean()) / u.std(), (u_test - u.mean()) / u.std()
     states, units, draw = 3, 10, np.random.default_rng(0).normal
 
-    def next_state(x, u, p):
+    def next_state(x, u, params):
+        p = params
         return p[0] @ x + p[1] @ u + p[6] @ jax.nn.sigmoid(p[3] @ x + p[4] @ u + p[5])
 
-    def output(x, u, p):
+    def output(x, u, params):
+        p = params
         return p[2] @ x + p[9] @ jax.nn.sigmoid(p[7] @ x + p[8]) + p[10]
 
     shapes = [(states, 1), (1, states), (units, states), (units, 1), units, (states, units)]
@@ -149,9 +151,10 @@ def tanks_jax_sysid():
 def tanks_sysidentpy():
     from sysidentpy.basis_function import Polynomial
     from sysidentpy.model_structure_selection import FROLS
+    from sysidentpy.parameter_estimation import LeastSquares
 
     u, y, u_test, y_test = tanks()
-    model = FROLS(ylag=5, xlag=5, basis_function=Polynomial(degree=2), order_selection=True)
+    model = FROLS(ylag=8, xlag=8, basis_function=Polynomial(degree=2), estimator=LeastSquares())
     seconds, _ = timed(lambda: model.fit(X=u, y=y))
     begin = TANKS_WARMUP - model.max_lag
     predicted = model.predict(X=u_test[begin:], y=y_test[begin:TANKS_WARMUP])

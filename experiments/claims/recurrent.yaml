@@ -44,7 +44,8 @@ claims:
         over: {trainer: narx-classic}
     finding: >-
       Both have the same network, start, solver and number of epochs, so this compares the cost of an epoch,
-      not of reaching the same error. The errors are shown beside it.
+      not of reaching the same error. The saving has a price that the abstract does not mention: with fixed
+      feedback the free-run error is several times larger.
 
   - id: tanks-baselines
     source: Champneys, Beintema, Tóth, Schoukens and Rogers 2024
@@ -61,6 +62,9 @@ claims:
         of: {spec: benchmarks/cascaded-tanks.yaml, trainer: arx, column: test_rmse}
         at_most: 0.685
         tolerance: 1.05
+    finding: >-
+      The default beats the ARX and NARX baselines but not the best black box. The training record has 1,024
+      rows and overflows twice, so held-out blocks barely tell designs apart, and the result varies with the seed.
 
   - id: silverbox-baselines
     source: Champneys, Beintema, Tóth, Schoukens and Rogers 2024

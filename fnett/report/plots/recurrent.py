@@ -60,7 +60,8 @@ def _correlations(table: pd.DataFrame) -> Plot:
         axes[0].set_ylabel(f"residual of {literal(target)}")
     figure.supxlabel("lag", fontsize="medium")
     caption = (
-        "Correlations of the one-step residuals. White noise stays in the grey band 95% of the time. Bars beyond "
-        "it against an input suggest missed dynamics; against its own past, noise that the model does not describe."
+        "Correlations of the one-step residuals. White noise stays in the grey band 95% of the time. "
+        "Bars beyond it against an input suggest missed dynamics; against its own past, noise that the "
+        "model does not describe."
     )
     return Plot("residual correlations", caption, figure)
