@@ -48,7 +48,7 @@ def esn_fnett():
 
     u, y, u_test, y_test = narma()
     # fnett scales standardised inputs, and its ridge is set against the mean error, not the sum.
-    trainer = Esn(units=1000, input_scaling=0.05, leak=1.0, feedback=False, ridge=1e-12, washout=WASHOUT)
+    trainer = Esn(units=1000, input_scaling=0.03, leak=1.0, feedback=False, ridge=1e-12, washout=WASHOUT)
     seconds, model = fit_fnett(trainer, u, y)
     return seconds, fnett_rmse(model, u_test, y_test, WASHOUT) / y_test[WASHOUT:].std()
 

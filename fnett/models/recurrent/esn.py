@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import Field, JsonValue
 
 from fnett.arrays import Floats, Ints
-from fnett.models.contract import Fit, OnStep
+from fnett.models.contract import Fit, OnStep, unobserved
 from fnett.models.recurrent.model import DynamicTrainer, standardise
 from fnett.models.recurrent.records import Records
 from fnett.models.recurrent.reservoir import Reservoir
@@ -76,7 +76,8 @@ class Esn(DynamicTrainer):
         errors = np.zeros((len(settings), len(ridges)))
         if errors.size > 1:
             for index, setting in enumerate(settings):
-                errors[index] = _held_out_errors(untrained(*setting), scaled, ridges, on_step)
+                errors[index] = _held_out_errors(untrained(*setting), scaled, ridges)
+                on_step(loss=float(errors[index].min()) ** 2, stage="search (held out)")
         best, best_ridge = np.unravel_index(errors.argmin(), errors.shape)
         (model,) = _fit_readouts(untrained(*settings[best]), scaled, [ridges[best_ridge]], on_step)
 
@@ -129,17 +130,17 @@ def _fit_readouts(
     )
 
 
-def _held_out_errors(
-    reservoir: Reservoir, scaled: Records, ridges: Sequence[float], on_step: OnStep
-) -> list[float]:
+def _held_out_errors(reservoir: Reservoir, scaled: Records, ridges: Sequence[float]) -> list[float]:
+    """For each ridge, the score on the last quarter of a readout that is fitted to the rest."""
     sample = scaled.take(np.arange(min(len(scaled), _MOST_SEARCH_ROWS)))
     rows = warm_rows(sample)
     held = rows[len(rows) * 3 // 4 :]
     begin = max(held[0] - 3 * reservoir.washout - 1, 0)
     tail, held = sample.take(np.arange(begin, len(sample))), held - begin
-    origins = np.tile(np.arange(len(tail)), (len(runs := scored_runs(tail, held)), 1))
+    runs = scored_runs(tail, held)
+    origins = np.tile(np.arange(len(tail)), (len(runs), 1))
     origins[:, held] = [run.origins for run in runs]
     return [
         score([np.array([model.run(tail, each)[held] for each in origins]) - tail.outputs[held]])
-        for model in _fit_readouts(reservoir, sample.take(np.arange(begin + held[0])), ridges, on_step)
+        for model in _fit_readouts(reservoir, sample.take(np.arange(begin + held[0])), ridges, unobserved)
     ]

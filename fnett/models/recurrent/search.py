@@ -156,7 +156,7 @@ class Search:
                 member = member.trained(error, self.steps_by_horizon[trial.horizon])
                 trial.add(member, fold.errors(member.network))
             best = self.trials[design] = min(stages, key=lambda trial: trial.score)
-            self.on_step(held_out_error=best.score, stage="search")
+            self.on_step(loss=best.score**2, stage="search (held out)")
             if rivals and best.score > _HOPELESS * score(rivals[0].errors[:done]):
                 break
         return best.score

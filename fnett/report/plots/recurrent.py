@@ -23,7 +23,7 @@ def _free_run(predictions: pd.DataFrame, part: str) -> Plot:
     axes = figure.subplots(2 * len(targets), sharex=True, height_ratios=[3, 1] * len(targets))
     for target, upper, lower in zip(targets, axes[::2], axes[1::2], strict=True):
         measured, simulated = shown[f"{target}_true"].to_numpy(), shown[target].to_numpy()
-        upper.plot(measured, color="0.25", linewidth=1.0, label="measured")
+        upper.plot(measured, color="0.6", linewidth=2.2, label="measured")
         upper.plot(simulated, color="C1", linewidth=1.0, label="free run")
         lower.plot(simulated - measured, color="C1", linewidth=0.8)
         lower.axhline(0, color="0.25", linewidth=0.5)
