@@ -19,6 +19,8 @@ _INPUT_SCALINGS = (0.1, 0.3, 1.0)
 _RIDGES = (1e-12, 1e-10, 1e-8, 1e-6, 1e-4, 1e-2, 1.0)
 _MOST_SEARCH_ROWS = 4000
 _POWER_STEPS = 400
+_LEAST_BIAS = 0.4
+"""Near zero tanh is odd and almost linear, so unbiased units could form no product of two signals."""
 
 
 class Esn(DynamicTrainer):
@@ -37,7 +39,7 @@ class Esn(DynamicTrainer):
     radius: float = Field(0.9, gt=0, le=10)
     """The spectral radius of the links."""
     input_scaling: Literal["auto"] | Annotated[float, Field(gt=0, le=100)] = "auto"
-    """The largest weight from the constant, or a standardised signal, to a unit."""
+    """The largest weight from a standardised signal to a unit."""
     leak: Literal["auto"] | Annotated[float, Field(gt=0, le=1)] = "auto"
     """The share of a unit's activity that each step renews. Slow systems need a small one."""
     feedback: Literal["auto"] | bool = "auto"
@@ -58,6 +60,7 @@ class Esn(DynamicTrainer):
 
         def untrained(scaling: float, leak: float, feedback: bool) -> Reservoir:
             used = scaling * drive[: None if feedback else 1 + data.inputs]
+            used[0] = max(scaling, _LEAST_BIAS) * drive[0]
             readout = np.zeros((data.outputs.shape[1], self.units + len(used)))
             return Reservoir(
                 scaler=scaler, inputs=data.inputs, sources=sources, links=links, drive=used, leak=leak,
