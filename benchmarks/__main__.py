@@ -38,7 +38,7 @@ def compare(row):
         )
         ratio = theirs[0] / ours[0]
         goal = "" if peer.goal is None else f"{peer.goal:g}x, {'met' if ratio >= peer.goal else 'missed'}"
-        line("", peer.name, theirs, f"{ratio:.1f}x", goal)
+        line("", peer.name, theirs, f"{ratio:.3g}x", goal)
 
 
 def main(family=None, words=""):

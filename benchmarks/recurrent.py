@@ -15,13 +15,13 @@ def rmse(predicted, measured):
     return float(np.sqrt(np.mean((np.ravel(predicted) - np.ravel(measured)) ** 2)))
 
 
-def fit_fnett(trainer, u, y, seed=0, repeats=1):
+def fit_fnett(trainer, u, y, seed=0):
     from fnett.models.contract import unobserved
     from fnett.models.recurrent.records import Records
 
     trainer.prepare()
     data = Records.of(u, y)
-    return timed(lambda: trainer.fit(data, np.random.default_rng(seed), unobserved).model, repeats)
+    return timed(lambda: trainer.fit(data, np.random.default_rng(seed), unobserved).model)
 
 
 def fnett_rmse(model, u, y, warmup):
@@ -84,22 +84,39 @@ def narendra():
     return *respond(training), *respond(test)
 
 
+def medians(contend, seeds):
+    """The median time and the median error of `contend(seed)`, as one start can be lucky."""
+    return tuple(np.median([contend(seed) for seed in range(seeds)], axis=0))
+
+
+def fnett_medians(trainer, record, warmup, seeds):
+    u, y, u_test, y_test = record
+
+    def contend(seed):
+        seconds, model = fit_fnett(trainer, u, y, seed)
+        return seconds, fnett_rmse(model, u_test, y_test, warmup)
+
+    return medians(contend, seeds)
+
+
 def narx_fnett():
     from fnett.models.recurrent.classic import NarxClassic
 
-    u, y, u_test, y_test = narendra()
-    seconds, model = fit_fnett(NarxClassic(units=10, lags={"u0": (1,), "y0": (1, 2)}), u, y, repeats=3)
-    return seconds, fnett_rmse(model, u_test, y_test, 2)
+    return fnett_medians(NarxClassic(units=10, lags={"u0": (1,), "y0": (1, 2)}), narendra(), 2, seeds=5)
 
 
 def narx_pyrenn():
     import pyrenn
 
     u, y, u_test, y_test = narendra()
-    np.random.seed(0)  # noqa: NPY002 (pyrenn draws from the global generator)
-    network = pyrenn.CreateNN([1, 10, 1], dIn=[1], dOut=[1, 2])
-    seconds, network = timed(lambda: pyrenn.train_LM(u.T, y.T, network, k_max=50, E_stop=1e-10))
-    return seconds, rmse(pyrenn.NNOut(u_test.T, network)[2:], y_test[2:])
+
+    def contend(seed):
+        np.random.seed(seed)  # noqa: NPY002 (pyrenn draws from the global generator)
+        network = pyrenn.CreateNN([1, 10, 1], dIn=[1], dOut=[1, 2])
+        seconds, network = timed(lambda: pyrenn.train_LM(u.T, y.T, network, k_max=50, E_stop=1e-10))
+        return seconds, rmse(pyrenn.NNOut(u_test.T, network)[2:], y_test[2:])
+
+    return medians(contend, 5)
 
 
 def tanks():
@@ -109,13 +126,9 @@ def tanks():
 
 
 def tanks_fnett():
-    """The medians of five seeds."""
     from fnett.models.recurrent.narx import Narx
 
-    u, y, u_test, y_test = tanks()
-    fits = [fit_fnett(Narx(), u, y, seed) for seed in range(5)]
-    errors = [fnett_rmse(model, u_test, y_test, TANKS_WARMUP) for _, model in fits]
-    return np.median([seconds for seconds, _ in fits]), np.median(errors)
+    return fnett_medians(Narx(), tanks(), TANKS_WARMUP, seeds=5)
 
 
 def tanks_jax_sysid():
@@ -169,7 +182,7 @@ ROWS = (
         (Peer("reservoirpy", esn_reservoirpy, 3), Peer("echoes", esn_echoes, 3)),
     ),
     Row(
-        "NARX, first Narendra plant, 2,000 steps, 10 units, lags given",
+        "narx-classic, first Narendra plant, 2,000 steps, 10 units, lags given",
         "free-run test RMSE",
         narx_fnett,
         (Peer("pyrenn", narx_pyrenn, 30),),

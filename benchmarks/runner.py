@@ -32,7 +32,7 @@ def long_sweep(jobs):
         f"{{use: som, mode: online, shape: [20, 20], epochs: 100, sweep: {{width: {list(range(1, 11))}}}}}"
     )
     (FOLDER / "s.yaml").write_text(
-        f"task: cluster\ndata: {{file: points.csv}}\nseeds: [0, 1, 2, 3]\ntrainers: [{trainer}]"
+        f"task: cluster\ndata: {{file: points.csv}}\nseeds: {list(range(16))}\ntrainers: [{trainer}]"
     )
     python("-m", "fnett", "train", "s.yaml", "--set", "epochs=1", "--jobs", 1, "--out", "warm")
     seconds, _ = timed(lambda: python("-m", "fnett", "train", "s.yaml", "--jobs", jobs, "--out", "out"))
@@ -57,7 +57,7 @@ def quick_runs(settings, seeds):
         "data": {"file": FOLDER / "points.csv", "target": "x1"},
         "split": {"test_fraction": 0.25, "validation": 0},
         "seeds": list(range(seeds)),
-        "trainers": [{"use": "fuzzy-linear", "sweep": {"ridge": list(range(1, settings + 1))}}],
+        "trainers": ["fuzzy-linear", {"use": "fuzzy-linear", "sweep": {"ridge": list(range(1, settings))}}],
     }
     return timed(lambda: fnett.run(spec, out=FOLDER / "out", jobs=1))
 
@@ -115,7 +115,7 @@ def imports():
 
 ROWS = (
     Row(
-        "A sweep of 40 maps on two jobs",
+        "A sweep of 160 maps on two jobs",
         "quantization error",
         two_jobs,
         (Peer("one job", one_job, 1.8, None),),

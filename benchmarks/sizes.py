@@ -4,11 +4,9 @@ python -m benchmarks.sizes [TASK [TRAINER]]
 """
 
 import json
-import os
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +17,8 @@ from benchmarks.rows import timed
 from fnett.experiment import registry
 
 SIZES = (100, 1_000, 10_000)
+# Their time is in proportion to their epochs, of which they have hundreds or thousands by default.
+SHORTENED = {name: {"epochs": 100} for name in ("bcrisp", "agcrisp", "bafuzzy", "befuzzy", "vertex")}
 
 
 def table(task, rows):
@@ -47,18 +47,23 @@ def spec(task, trainer, rows):
     data = {"file": "t.csv", "target": "y"}
     if task == "decode":
         data = {"generator": {"name": "fh-cdma", "messages": 100 * rows}}
-    return json.dumps({"task": task, "data": data, "trainers": [trainer]})
+    return json.dumps(
+        {"task": task, "data": data, "trainers": [{"use": trainer} | SHORTENED.get(trainer, {})]}
+    )
+
+
+# A child's peak memory counts that of its parent, so a small process stands between.
+_METER = """import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True, capture_output=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
 
 
 def command(folder, *arguments):
     """Seconds and peak megabytes."""
-    start = time.perf_counter()
-    silent = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    process = subprocess.Popen([sys.executable, "-m", "fnett", *arguments], cwd=folder, **silent)
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"fnett {' '.join(arguments)} failed")
-    return time.perf_counter() - start, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    metered = [sys.executable, "-c", _METER, sys.executable, "-m", "fnett", *arguments]
+    seconds, peak = map(float, subprocess.check_output(metered, cwd=folder).split())
+    return seconds, peak / (2**20 if sys.platform == "darwin" else 2**10)
 
 
 def measure(task, trainer, rows, is_default):

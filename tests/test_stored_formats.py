@@ -76,7 +76,7 @@ def store_current_format():
             spec["data"]["generator"]["messages"] = 20
         api.run(spec, data=None if task == "decode" else samples.table(task), out=folder, jobs=1)
         (folder / ".lock").unlink(missing_ok=True)
-        samples.table(task).head(20).to_csv(folder / "rows.csv", index=False)
+        samples.table(task).head(50 if task == "identify" else 10).to_csv(folder / "rows.csv", index=False)
         (folder / "expected" / "compare.csv").write_text(frame_csv(api.compare(folder)), encoding="utf-8")
         for model in folder.glob("runs/*/model.npz"):
             for command, frame in outputs(folder, model.parent.name).items():

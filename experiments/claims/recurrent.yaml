@@ -51,7 +51,7 @@ claims:
     source: Champneys, Beintema, Tóth, Schoukens and Rogers 2024
     statement: >-
       On the cascaded tanks, the best black-box baseline has a free-run RMSE of 0.306 V, a linear ARX model
-      0.685 V and an MLP NARX model 2.04 V. The default `narx` should match the best.
+      0.685 V and an MLP NARX model 2.04 V. The default narx should match the best.
     data: published
     checks:
       - what: narx, free-run test RMSE in V, against the best black box
@@ -70,7 +70,7 @@ claims:
     source: Champneys, Beintema, Tóth, Schoukens and Rogers 2024
     statement: >-
       On the Silverbox's multisine test, the best baseline has a free-run RMSE of 0.301 mV and a linear ARX
-      model 6.95 mV. The default `narx` should match the best.
+      model 6.95 mV. The default narx should match the best.
     data: published
     checks:
       - what: narx, free-run test RMSE in V, against the best baseline

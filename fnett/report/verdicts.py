@@ -40,11 +40,16 @@ class Figure:
         least, most = self.check.at_least, self.check.at_most
         return (least is None or self.value >= least) and (most is None or self.value <= most)
 
+    @property
+    def rounded(self) -> float:
+        """The value as it is recorded."""
+        return float(f"{self.value:.6g}")
+
     def departs_from(self, recorded: float | None) -> bool:
         if recorded is None or not math.isfinite(self.value):
             return (recorded is None) == math.isfinite(self.value)
         low, high = sorted((recorded / self.check.tolerance, recorded * self.check.tolerance))
-        return not low - self.check.slack <= self.value <= high + self.check.slack
+        return not low - self.check.slack <= self.rounded <= high + self.check.slack
 
 
 @dataclass(frozen=True)
@@ -63,9 +68,7 @@ class Judgement:
         return "reproduced" if self.claim.data == "published" else "holds on stand-in data"
 
     def record(self) -> dict[str, Any]:
-        figures = {
-            figure.check.what: float(f"{figure.value:.6g}") for figure in self.figures if figure.check.judged
-        }
+        figures = {figure.check.what: figure.rounded for figure in self.figures if figure.check.judged}
         return {"verdict": self.verdict, "figures": figures}
 
     def departures(self, recorded: Mapping[str, Any] | None) -> list[str]:

@@ -1,7 +1,7 @@
 """`agcrisp`: crisp weights, and the exponents of polynomial nodes, found by a genetic algorithm."""
 
 from collections.abc import Iterator, Sequence
-from typing import ClassVar, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -121,7 +121,9 @@ class AGCrisp(PaperTrainer):
 
     def _error(self, network: Network, inputs: Floats, targets: Floats) -> CutError:
         kind = CutError if self.nodes == "sigmoid" else _PolynomialError
-        return kind(network.architecture, inputs, targets, fuzzy=False)
+        # Selection needs only the order of the errors, which single precision gives in under half the time.
+        single: Any = np.float32
+        return kind(network.architecture, inputs.astype(single), targets.astype(single), fuzzy=False)
 
     def _epochs(self, error: CutError, network: Network, rng: np.random.Generator) -> Iterator[Point]:
         architecture, own = network.architecture, network.weight_values[0]

@@ -77,7 +77,8 @@ class CutError:
     def losses(self, population: Floats) -> Floats:
         """Of many crisp networks (networks, 1, count), by interval arithmetic."""
         total = np.zeros(len(population))
-        points = self._blocks[0][0].shape[-1]
+        inputs = self._blocks[0][0]
+        points, population = inputs.shape[-1], population.astype(inputs.dtype)
         for group in self.architecture.blocks(len(population), 2 * points, least=1):
             for _, residuals in self.errors(population[group], passes=len(population[group])):
                 flat = residuals.reshape(len(residuals), -1)

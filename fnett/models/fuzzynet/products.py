@@ -36,7 +36,7 @@ def _swapped(ends: Floats) -> Floats:
 
 def _sum_and_difference(ends: Floats) -> Floats:
     """[L, R] to [R + L, R - L]."""
-    result = np.empty(ends.shape)
+    result = np.empty(ends.shape, ends.dtype)
     np.add(ends[..., 1, :, :], ends[..., 0, :, :], out=result[..., 0, :, :])
     np.subtract(ends[..., 1, :, :], ends[..., 0, :, :], out=result[..., 1, :, :])
     return result
@@ -44,7 +44,7 @@ def _sum_and_difference(ends: Floats) -> Floats:
 
 def _around(middle: Floats) -> Floats:
     """[c, r] to [c - r, c + r]: the transpose of `_sum_and_difference`."""
-    result = np.empty(middle.shape)
+    result = np.empty(middle.shape, middle.dtype)
     np.subtract(middle[..., 0, :, :], middle[..., 1, :, :], out=result[..., 0, :, :])
     np.add(middle[..., 0, :, :], middle[..., 1, :, :], out=result[..., 1, :, :])
     return result

@@ -80,7 +80,7 @@ def as_numbers(signal: Floats) -> FuzzyArray:
 
 def with_ones(signal: Floats) -> Floats:
     """The signal and the constant input that biases multiply."""
-    result = np.empty((*signal.shape[:-2], signal.shape[-2] + 1, signal.shape[-1]))
+    result = np.empty((*signal.shape[:-2], signal.shape[-2] + 1, signal.shape[-1]), signal.dtype)
     result[..., :-1, :] = signal
     result[..., -1, :] = 1
     return result
