@@ -20,7 +20,7 @@ def steps(page):
     return [fence for fence in fences if fence[1] or fence[0] in ("sh", "python")]
 
 
-@pytest.mark.parametrize("page", filter(steps, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(steps, PAGES)), ids=lambda page: page.name)
 def test_a_page_runs_from_top_to_bottom(page, fnett, monkeypatch):
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     monkeypatch.delenv("FNETT_DATA", raising=False)

@@ -131,7 +131,10 @@ class Document:
             for error in failure.errors():
                 inside = _without_type_names(error, values)
                 causes.setdefault(inside, {})[_cause(model, error)] = None
-                if error["type"] not in ("extra_forbidden", "missing", "value_error"):
+                # A validator's own message may be about a whole section, or quote the value already.
+                own = error["type"] == "value_error"
+                unquoted = isinstance(error["input"], str) and error["input"] not in error["msg"]
+                if unquoted if own else error["type"] not in ("extra_forbidden", "missing"):
                     given[inside] = error["input"]
         for inside, alternatives in causes.items():
             # Of a union's members, the one that got furthest is the one that was meant.

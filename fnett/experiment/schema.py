@@ -62,6 +62,8 @@ def _schema(model: type[BaseModel]) -> Schema:
             return value
         if "$ref" in value:
             value = definitions[value["$ref"].rpartition("/")[2]] | value
+        if value.get("additionalProperties") == {"type": "string"}:  # a label's cell may be a bare number
+            value = value | {"additionalProperties": {"type": ["string", "number", "array"]}}
         return {key: written_out(part) for key, part in value.items() if key not in ("$ref", "title")}
 
     whole: Schema = written_out(schema)
