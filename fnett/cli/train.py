@@ -62,10 +62,11 @@ def train(
 
     Repeating a command continues it: finished runs are not done again.
     """
+    from fnett.experiment.document import checked
     from fnett.experiment.runner import RunOptions, default_folder, run_plan
     from fnett.report.comparison import compare
 
-    options = RunOptions(**how)
+    options = checked(RunOptions, how, "the options")
     plans = _checked_plans(specs, settings)
     experiments = []
     for plan in plans:

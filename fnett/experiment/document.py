@@ -134,7 +134,11 @@ class Document:
                 # A validator's own message may be about a whole section, or quote the value already.
                 own = error["type"] == "value_error"
                 unquoted = isinstance(error["input"], str) and error["input"] not in error["msg"]
-                if unquoted if own else error["type"] not in ("extra_forbidden", "missing"):
+                if (
+                    unquoted
+                    if own
+                    else error["type"] not in ("extra_forbidden", "missing", "too_short", "too_long")
+                ):
                     given[inside] = error["input"]
         for inside, alternatives in causes.items():
             # Of a union's members, the one that got furthest is the one that was meant.

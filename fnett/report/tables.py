@@ -86,7 +86,7 @@ def _notes(ranking: Ranking, lines: Sequence[Line]) -> list[str]:
         )
         notes.append(f"p: {test} against the best, with Holm's correction.")
     if any(line.sweep_winner for line in lines):
-        notes.append("A sweep's chosen setting won on validation rows, and only it can be the best.")
+        notes.append("Of a sweep, only the setting that was chosen on validation rows can be the best.")
     elif any(line.sweep_winner is False for line in lines):
         notes.append("The sweep has no validation scores, so none of its settings is named the winner.")
     if not all(line.sound for line in lines):
