@@ -37,7 +37,7 @@ def test_scores_match_scikit_learn_with_a_class_that_training_lacked():
     assert np.array_equal(
         confusion, metrics.confusion_matrix(labels, predicted, labels=list(confusion.index))
     )
-    expected = metrics.precision_recall_fscore_support(labels, predicted, zero_division=0)
+    expected = metrics.precision_recall_fscore_support(labels, predicted, zero_division=0, average=None)
     per_class = unseen.tables["classes"].sort_values("class")
     assert np.allclose(per_class[["precision", "recall", "f1", "rows"]].T, expected)
 

@@ -61,7 +61,8 @@ def extreme_points(architecture: Architecture, weights: Floats, signal: Floats) 
         tried = (1 - shares) * low + shares * high
         found = Pass(architecture, weights, tried).output
         costs = np.concatenate([found[..., :1, :, :], -found[..., -1:, :, :]], axis=-2)
-        least, winner = (np.moveaxis(a, -2, 0)[..., None, :] for a in (costs.min(0), costs.argmin(0)))
+        least = np.moveaxis(costs.min(0), -2, 0)[..., None, :]
+        winner = np.moveaxis(costs.argmin(0), -2, 0)[..., None, :]
         points = np.where(least < best, np.take_along_axis(tried, winner, axis=0), points)
         best = np.minimum(best, least)
     return _refined(architecture, weights, points, low, high)

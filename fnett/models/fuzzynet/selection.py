@@ -52,7 +52,7 @@ def race(
 def _is_behind(own: Floats, leader: Floats, is_protected: bool) -> bool:
     if is_protected:
         return len(own) >= 100 and _lead(leader, own) > 6
-    rows, ratio = len(own), own.mean() / (leader.mean() + 1e-20)
+    rows, ratio = len(own), float(own.mean() / (leader.mean() + 1e-20))
     return (rows >= 4 and ratio > 30) or (rows >= 12 and ratio > 1 + 20 / rows and _lead(leader, own) > 2)
 
 

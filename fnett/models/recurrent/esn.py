@@ -110,7 +110,7 @@ def _fit_readouts(
     from scipy.linalg.lapack import dposv
 
     width, outputs = reservoir.readout.shape[1], scaled.outputs
-    used = scaled.ages >= min(reservoir.washout, scaled.ages.max() // 2)
+    used = scaled.ages >= min(reservoir.washout, int(scaled.ages.max()) // 2)
     products, targets = np.zeros((width, width), order="F"), np.zeros((width, reservoir.outputs))
     for rows, states in reservoir.states(scaled, np.arange(len(scaled)), np.empty(outputs.shape)):
         kept = states if used[rows].all() else states[used[rows]]

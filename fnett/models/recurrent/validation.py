@@ -20,7 +20,7 @@ _NEGLIGIBLE_ERROR = 1e-6
 
 def warm_rows(scaled: Records) -> Ints:
     """The rows after the default warm-up, which are never none."""
-    return np.flatnonzero(scaled.ages >= min(scaled.default_warmup, scaled.ages.max() // 2))
+    return np.flatnonzero(scaled.ages >= min(scaled.default_warmup, int(scaled.ages.max()) // 2))
 
 
 def scored_runs(scaled: Records, rows: Ints) -> list[Runs]:
