@@ -24,7 +24,7 @@ jobs_option = click.option(
 )
 
 
-def assignments(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+def _assignments(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
     if wrong := [text for text in given if "=" not in text]:
         raise click.BadParameter(f"{wrong[0]!r} should be KEY=VALUE")
     return {key.strip(): value for key, _, value in (text.partition("=") for text in given)}
@@ -42,7 +42,7 @@ def assignments(_context: click.Context, _option: click.Parameter, given: tuple[
     "settings",
     metavar="KEY=VALUE",
     multiple=True,
-    callback=assignments,
+    callback=_assignments,
     help="Change the spec, as in split.folds=10, trainers.bcrisp.hidden=[5], or cuts=5 for every trainer.",
 )
 @jobs_option

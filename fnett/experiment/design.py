@@ -112,20 +112,21 @@ class _Expansion:
             for entry, options, place in entries
             for candidate in self._members(entry, options, place, shared_sweep, uses[entry.use] > 1)
         ]
-        seen = set()
+        self._check_labels(candidates)
+        return candidates
+
+    def _check_labels(self, candidates: Sequence[Candidate]) -> None:
+        """A label names one trainer, and runs once on each setup."""
+        seen: set[tuple[str, str]] = set()
+        trainer_of: dict[str, Trainer[Any]] = {}
         for candidate in candidates:
-            if (key := (candidate.label, setting_text(candidate.setup.swept))) in seen:
+            key = (candidate.label, setting_text(candidate.setup.swept))
+            first = trainer_of.setdefault(candidate.label, candidate.trainer)
+            if key in seen or first != candidate.trainer:
                 self.document.complain(
                     candidate.place, f"{candidate.label!r} stands twice: give each a label"
                 )
             seen.add(key)
-        trainer_of: dict[str, Trainer[Any]] = {}
-        for candidate in candidates:
-            if trainer_of.setdefault(candidate.label, candidate.trainer) != candidate.trainer:
-                self.document.complain(
-                    candidate.place, f"{candidate.label!r} stands twice: give each a label"
-                )
-        return candidates
 
     def _members(
         self, entry: TrainerEntry, options: dict[str, Any], place: Place, shared_sweep: Sweep, spell_out: bool

@@ -119,6 +119,13 @@ class Document:
         if self.problems:
             raise InputError("\n".join(self.problems))
 
+    def as_model(self, model: type[ModelT]) -> ModelT:
+        """The whole content as one model, or an error with every fault."""
+        options = self.validate(model, self.content, ())
+        self.raise_problems()
+        assert options is not None
+        return options
+
     def validate(
         self, model: type[ModelT], values: Any, place: Place, moved: Mapping[Place, Place] | None = None
     ) -> ModelT | None:
@@ -154,11 +161,7 @@ class Document:
 
 def checked(model: type[ModelT], values: Mapping[str, Any], source: str = "the arguments") -> ModelT:
     """Options that come from Python and not from a spec, with the same messages."""
-    document = Document(source)
-    options = document.validate(model, values, ())
-    document.raise_problems()
-    assert options is not None
-    return options
+    return Document(source, values).as_model(model)
 
 
 def _without_type_names(error: ErrorDetails, values: Any) -> Place:

@@ -69,6 +69,11 @@ def sealed(manifest: Mapping[str, Any]) -> dict[str, Any]:
     return {**manifest, _CHECKSUM: _checksum(manifest)}
 
 
+def scored_rows(rows: list[Row]) -> list[Row]:
+    """Of one trainer's runs: the folds where there are any, and else the models of all training rows."""
+    return [row for row in rows if row["fold"] != FINAL] or rows
+
+
 def read_json(path: Path) -> Any:
     try:
         return json.loads(path.read_bytes())

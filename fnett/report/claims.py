@@ -82,13 +82,7 @@ class ClaimFile(Options):
 
 def read_claims(folder: Path) -> ClaimFile:
     """Every claim file in a folder, as one."""
-    files = []
-    for path in sorted(folder.glob("*.yaml")):
-        document = Document.read(path)
-        file = document.validate(ClaimFile, document.content, ())
-        document.raise_problems()
-        assert file is not None
-        files.append(file)
+    files = [Document.read(path).as_model(ClaimFile) for path in sorted(folder.glob("*.yaml"))]
     if not files:
         raise InputError(f"{folder} holds no claims")
     return ClaimFile(

@@ -10,7 +10,7 @@ from typing import Any
 from fnett.datasets.reader import read_table
 from fnett.errors import InputError
 from fnett.experiment.model_file import read_model
-from fnett.experiment.results import FINAL, MODEL, Experiment, Row
+from fnett.experiment.results import MODEL, Experiment, Row, scored_rows
 from fnett.report.claims import Check, Claim, Measure
 from fnett.tasks.contract import PredictOptions
 from fnett.writing import setting_text
@@ -111,7 +111,7 @@ def measured(measure: Measure, experiment: Experiment, folder: Path) -> tuple[fl
         if row["trainer"] == measure.trainer
         and all(setting_text(row.get(key)) == value for key, value in measure.where.items())
     ]
-    rows = [row for row in rows if row["fold"] != FINAL] or rows
+    rows = scored_rows(rows)
     if not rows:
         raise InputError(f"{measure.spec} has no runs of {measure.trainer!r} with {measure.where}")
     values = [value for row in rows for value in _values(measure, row, experiment, folder)]

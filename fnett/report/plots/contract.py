@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from fnett.experiment.model_file import SavedModel, read_model
-from fnett.experiment.results import FINAL, MODEL, Experiment, Row, read_record
+from fnett.experiment.results import MODEL, Experiment, Row, read_record, scored_rows
 from fnett.writing import unguard
 
 
@@ -54,8 +54,7 @@ class Subject:
 
     def scored(self, name: str, text: tuple[str, ...] = ()) -> list[pd.DataFrame]:
         """A CSV, such as "predictions", of each scored run: every fold, or the one run."""
-        rows = [row for row in self.rows if row["fold"] != FINAL] or self.rows
-        return [self._read(row, name, text) for row in rows]
+        return [self._read(row, name, text) for row in scored_rows(self.rows)]
 
     def _read(self, row: Row, name: str, text: tuple[str, ...]) -> pd.DataFrame:
         folder = self.experiment.run_folder(row)
