@@ -12,7 +12,7 @@ SIZES, ROW_COUNT, CUTS = (34, 32, 16, 1), 2000, 11
 
 def fit_polynomial(trainer, seed, repeats=1):
     """The seconds of a whole fit, and its training `mse_alpha`."""
-    from fnett.models.contract import unobserved
+    from fnett.interfaces.trainer import unobserved
     from tests.fuzzy_cases import experiment
 
     task, rows, _ = experiment("polynomial")
@@ -22,7 +22,7 @@ def fit_polynomial(trainer, seed, repeats=1):
 
 
 def paper_runs():
-    from fnett.models.fuzzynet.bcrisp import BCrisp
+    from fnett.families.fuzzynet.bcrisp import BCrisp
 
     return [fit_polynomial(BCrisp(hidden=(10,), gradient="numeric", epochs=500), seed) for seed in SEEDS]
 
@@ -33,7 +33,7 @@ def finite_differences():
 
 def fuzzy_lm():
     """The paper's own network, until it has the error that the paper's method reached with the same seed."""
-    from fnett.models.fuzzynet.fuzzy_lm import FuzzyLM
+    from fnett.families.fuzzynet.fuzzy_lm import FuzzyLM
 
     same = {"hidden": (10,), "output": "linear", "weights": "crisp", "propagation": "interval", "ridge": 0}
     goals = [error for _, error in paper_runs()]
@@ -55,8 +55,8 @@ def network(fuzzy):
 
 
 def fnett_gradient(fuzzy):
-    from fnett.models.fuzzynet.objective import CutError
-    from fnett.models.fuzzynet.propagation import Architecture
+    from fnett.families.fuzzynet.objective import CutError
+    from fnett.families.fuzzynet.propagation import Architecture
 
     inputs, targets, layers = network(fuzzy)
     weights = np.concatenate([layer.reshape(*layer.shape[:-2], -1) for layer in layers], axis=-1)

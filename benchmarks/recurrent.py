@@ -16,8 +16,8 @@ def rmse(predicted, measured):
 
 
 def fit_fnett(trainer, u, y, seed=0):
-    from fnett.models.contract import unobserved
-    from fnett.models.recurrent.records import Records
+    from fnett.data.records import Records
+    from fnett.interfaces.trainer import unobserved
 
     trainer.prepare()
     data = Records.of(u, y)
@@ -25,7 +25,7 @@ def fit_fnett(trainer, u, y, seed=0):
 
 
 def fnett_rmse(model, u, y, warmup):
-    from fnett.models.recurrent.records import Records
+    from fnett.data.records import Records
 
     return rmse(model.simulate(Records.of(u, y), warmup)[warmup:], y[warmup:])
 
@@ -44,7 +44,7 @@ def narma_nrmse(predicted, measured):
 
 
 def esn_fnett():
-    from fnett.models.recurrent.esn import Esn
+    from fnett.families.recurrent.esn import Esn
 
     u, y, u_test, y_test = narma()
     # fnett scales standardised inputs, and its ridge is set against the mean error, not the sum.
@@ -100,7 +100,7 @@ def fnett_medians(trainer, record, warmup, seeds):
 
 
 def narx_fnett():
-    from fnett.models.recurrent.classic import NarxClassic
+    from fnett.families.recurrent.classic import NarxClassic
 
     return fnett_medians(NarxClassic(units=10, lags={"u0": (1,), "y0": (1, 2)}), narendra(), 2, seeds=5)
 
@@ -126,7 +126,7 @@ def tanks():
 
 
 def tanks_fnett():
-    from fnett.models.recurrent.narx import Narx
+    from fnett.families.recurrent.narx import Narx
 
     return fnett_medians(Narx(), tanks(), TANKS_WARMUP, seeds=5)
 

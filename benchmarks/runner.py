@@ -81,7 +81,7 @@ def pandas_reads_many():
 
 
 def read_million():
-    from fnett.datasets.reader import read_table
+    from fnett.data.reading.reader import read_table
 
     points(1_000_000, 8)
     names = [f"x{column}" for column in range(8)]

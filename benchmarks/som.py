@@ -26,9 +26,9 @@ def errors(rows, weights):
 
 
 def fnett_map(mode):
-    from fnett.models.contract import unobserved
-    from fnett.models.som.map import Points
-    from fnett.models.som.som import Som
+    from fnett.data.rows import Points
+    from fnett.families.som.som import Som
+    from fnett.interfaces.trainer import unobserved
 
     rows = blobs()
     trainer = Som(shape=(SIDE, SIDE), epochs=EPOCHS, width=WIDTH, final_width=FINAL_WIDTH, mode=mode)

@@ -29,9 +29,9 @@ def cross_validated(rows, fit):
 
 
 def fnett_classifier(rows, **options):
-    from fnett.models.contract import unobserved
-    from fnett.models.sugeno.data import ClassData
-    from fnett.models.sugeno.sugeno import SugenoForClasses
+    from fnett.data.rows import ClassData
+    from fnett.families.sugeno.sugeno import SugenoForClasses
+    from fnett.interfaces.trainer import unobserved
 
     def fit(X, y):
         data = ClassData(X, y, tuple(map(str, range(CLASSES))))
@@ -102,9 +102,9 @@ def on_jangs_task(fit):
 
 
 def jang_fnett():
-    from fnett.models.contract import unobserved
-    from fnett.models.sugeno.data import RegressionData
-    from fnett.models.sugeno.sugeno import SugenoForValues
+    from fnett.data.rows import RegressionData
+    from fnett.families.sugeno.sugeno import SugenoForValues
+    from fnett.interfaces.trainer import unobserved
 
     trainer, rng = SugenoForValues(rules="grid", sets=2), np.random.default_rng(0)
     return on_jangs_task(

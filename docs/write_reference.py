@@ -5,8 +5,8 @@ from pathlib import Path
 import click
 
 from fnett.cli.main import cli
-from fnett.datasets.source import DataSpec
-from fnett.datasets.variables import Variable
+from fnett.data.spec import DataSpec
+from fnett.data.variables import Variable
 from fnett.experiment import registry
 from fnett.experiment.schema import option_rows, summary
 from fnett.experiment.spec import Spec, SplitSpec, TrainerEntry

@@ -1,6 +1,6 @@
 """Running and comparing experiments from Python, on the same code as the commands."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +9,7 @@ import pandas as pd
 from fnett.experiment.design import load_design
 from fnett.experiment.document import checked
 from fnett.experiment.plan import make_plan
+from fnett.experiment.plugins import Plugin
 from fnett.experiment.results import read_experiments
 from fnett.experiment.runner import RunOptions, default_folder, run_plan
 from fnett.experiment.store import table_columns
@@ -20,6 +21,7 @@ def run(
     *,
     data: pd.DataFrame | None = None,
     out: str | Path | None = None,
+    plugins: Sequence[str | Path] = (),
     jobs: int | None = None,
     scheduler: str | None = None,
     time_limit: float | None = None,
@@ -33,7 +35,8 @@ def run(
     """
     how = {"jobs": jobs, "scheduler": scheduler, "time_limit": time_limit, "fail_fast": fail_fast}
     options = checked(RunOptions, how)
-    plan = make_plan(load_design(spec if isinstance(spec, Mapping) else Path(spec)), data)
+    own = [Plugin.read(file) for file in plugins]
+    plan = make_plan(load_design(spec if isinstance(spec, Mapping) else Path(spec), plugins=own), data)
     experiment = run_plan(plan, default_folder(plan) if out is None else Path(out), options)
     results = pd.DataFrame(experiment.rows, columns=table_columns(experiment.rows))
     results.attrs["out"] = str(experiment.folder)

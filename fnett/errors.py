@@ -11,6 +11,17 @@ class InputError(ValueError):
     """A bad spec, table, model file or usage. Commands print the message and exit 2."""
 
 
+class CellError(InputError):
+    """A fault in one place of a table."""
+
+    def __init__(self, source: str, line: int, column: str, cause: str) -> None:
+        super().__init__(source, line, column, cause)
+        self.source, self.line, self.column, self.cause = source, line, column, cause
+
+    def __str__(self) -> str:
+        return f"{self.source}, line {self.line}, column {self.column!r}: {self.cause}"
+
+
 def suggest(name: str, known: Iterable[str]) -> str:
     """The end of an "unknown name" message: the nearest known name, or else the first few."""
     by_folded = {option.casefold(): option for option in known}

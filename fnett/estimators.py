@@ -14,20 +14,19 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted, v
 from threadpoolctl import threadpool_limits
 
 from fnett.arrays import Floats, Ints
+from fnett.data.fuzzy_rows import FuzzyData
+from fnett.data.records import Records
+from fnett.data.rows import ClassData, Points, RegressionData
 from fnett.errors import InputError
 from fnett.experiment.document import checked
+from fnett.families.fuzzynet.fuzzy_lm import FuzzyLM
+from fnett.families.recurrent.narx import Narx
+from fnett.families.som.psom import Psom
+from fnett.families.som.som import Som
+from fnett.families.sugeno.sugeno import SugenoForClasses, SugenoForValues
+from fnett.families.sugeno.words import Wording
 from fnett.fuzzy import FuzzyArray
-from fnett.models.contract import Data, Trainer, unobserved
-from fnett.models.fuzzynet.data import FuzzyData
-from fnett.models.fuzzynet.fuzzy_lm import FuzzyLM
-from fnett.models.recurrent.narx import Narx
-from fnett.models.recurrent.records import Records
-from fnett.models.som.map import Points
-from fnett.models.som.psom import Psom
-from fnett.models.som.som import Som
-from fnett.models.sugeno.data import ClassData, RegressionData
-from fnett.models.sugeno.sugeno import SugenoForClasses, SugenoForValues
-from fnett.models.sugeno.words import Wording
+from fnett.interfaces.trainer import Data, Trainer, unobserved
 from fnett.tasks.fuzzy import fuzzy_errors
 
 __all__ = ["SOM", "FuzzyNetRegressor", "NARXRegressor", "PruningSOM", "SugenoClassifier", "SugenoRegressor"]

@@ -1,30 +1,32 @@
 """A trained model, as the commands and Python programs use it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from fnett.datasets.reader import ReadOptions, read_table
-from fnett.datasets.table import Table
+from fnett.data.reading.reader import ReadOptions, read_table
+from fnett.data.table import Table
 from fnett.errors import InputError
 from fnett.experiment.document import checked
 from fnett.experiment.model_file import SavedModel, read_model
+from fnett.experiment.plugins import Plugin
 from fnett.experiment.results import find_model
-from fnett.tasks.contract import Exhibit, PredictOptions
+from fnett.interfaces.model import Exhibit
+from fnett.tasks.contract import PredictOptions
 
 if TYPE_CHECKING:
-    from fnett.tasks.inversion import Inversion
+    from fnett.inversion import Inversion
 
 Rows = pd.DataFrame | str | Path
 """A DataFrame, or the path of a table."""
 
 
-def load(path: str | Path, trainer: str | None = None) -> "TrainedModel":
+def load(path: str | Path, trainer: str | None = None, plugins: Sequence[str | Path] = ()) -> "TrainedModel":
     """Open a run's folder, a `model.npz`, or an experiment's folder (name a `trainer` if it has several)."""
-    return TrainedModel(read_model(find_model(Path(path), trainer)))
+    return TrainedModel(read_model(find_model(Path(path), trainer), [Plugin.read(file) for file in plugins]))
 
 
 @dataclass(frozen=True)
@@ -72,7 +74,7 @@ class TrainedModel:
         **search: Any,
     ) -> "Inversion":
         """What `fnett invert` finds. `search` takes `solutions`, `words`, `tolerance` and `seed`."""
-        from fnett.tasks.inversion import invert
+        from fnett.inversion import invert
 
         case = near if near is None or isinstance(near, Table) else self.table(near)
         return invert(self.saved.task, self.saved.model, targets, fixed, bounds, case, **search)
@@ -83,7 +85,7 @@ class TrainedModel:
 
     def table(self, rows: Rows, **reading: Any) -> Table:
         """Rows for this model. `reading` holds fields of `ReadOptions`, such as `encoding`."""
+        options, remembered = checked(ReadOptions, reading), checked(ReadOptions, self.saved.reading)
         if isinstance(rows, pd.DataFrame):
-            return Table.from_frame(rows)
-        options = checked(ReadOptions, reading | {"columns": reading.get("columns") or self.saved.columns})
-        return read_table(Path(rows), self.saved.task.columns, options)
+            return Table.from_frame(rows, missing_values=options.missing_values or remembered.missing_values)
+        return read_table(Path(rows), self.saved.task.columns, options, remembered)

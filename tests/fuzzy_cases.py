@@ -4,9 +4,10 @@ from pathlib import Path
 
 import yaml
 
-from fnett.datasets.generators.ediav import Ediav
-from fnett.datasets.generators.fuzzy_functions import CrispToBell, FuzzyFunction, Polynomial
-from fnett.datasets.source import DataSpec, load_source
+from fnett.data.generators.ediav import Ediav
+from fnett.data.generators.fuzzy_functions import CrispToBell, FuzzyFunction, Polynomial
+from fnett.data.source import load_source
+from fnett.data.spec import DataSpec
 from fnett.tasks.fuzzy import FuzzyTask
 
 EXPERIMENTS = Path(__file__).parent.parent / "experiments"
@@ -16,7 +17,7 @@ FUNCTIONS = {generator.name: generator for generator in (CrispToBell, FuzzyFunct
 def load(frame=None, **data):
     """(task, rows) for a spec's `data` keys, over `frame` where they name no file or generator."""
     layout = data["generator"].layout() if "generator" in data else {}
-    source = load_source(DataSpec(**layout | data), EXPERIMENTS, frame=frame)
+    source = load_source(DataSpec(**layout | data), EXPERIMENTS, FuzzyTask.shape, frame)
     task = FuzzyTask.for_source(source)
     return task, task.read(source)
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from fnett.data.fuzzy_rows import FuzzyData
 from fnett.fuzzy import FuzzyArray
-from fnett.models.contract import unobserved
-from fnett.models.fuzzynet.data import FuzzyData
+from fnett.interfaces.trainer import unobserved
 
 
 def fit(trainer, rows, seed=0):

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.signal import butter, lfilter
 
-from fnett.models.contract import unobserved
-from fnett.models.recurrent.records import Records
+from fnett.data.records import Records
+from fnett.interfaces.trainer import unobserved
 
 
 def records(u, y, starts=None):

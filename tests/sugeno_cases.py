@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from fnett.models.contract import unobserved
-from fnett.models.sugeno.data import ClassData, RegressionData
-from fnett.models.sugeno.sugeno import SugenoForClasses, SugenoForValues
+from fnett.data.rows import ClassData, RegressionData
+from fnett.families.sugeno.sugeno import SugenoForClasses, SugenoForValues
+from fnett.interfaces.trainer import unobserved
 
 
 def fit(trainer, data, seed=0):

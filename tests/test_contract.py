@@ -1,87 +1,33 @@
 """What every registered trainer promises."""
 
 import hashlib
+import importlib
 import pickle
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from fnett.datasets.table import Table
+from fnett.data.table import Table
 from fnett.experiment import registry
 from fnett.experiment.design import load_design
 from fnett.experiment.model_file import SavedModel, model_bytes, read_model
 from fnett.experiment.plan import make_plan
 from fnett.experiment.schema import option_rows
-from fnett.models.contract import unobserved
+from fnett.interfaces.trainer import unobserved
 from fnett.tasks.contract import PredictOptions
 from fnett.writing import frame_csv
 from tests import samples
 
-QUICK = {
-    "fuzzy-lm": {"hidden": [3]},
-    **{
-        name: {"hidden": [3], "epochs": 150} for name in ("bcrisp", "agcrisp", "bafuzzy", "befuzzy", "vertex")
-    },
-    "narx": {"networks": 2},
-    "esn": {"units": 40, "washout": 10},
-}
-# A value for each option that differs from the default, or that and the settings under which it matters.
-OTHER = {
-    "activation": "tanh",
-    "batch": 5,
-    "c": 0.01,
-    "cuts": 3,
-    "decay": 0.5,
-    "delay": 2,
-    "epochs": 3,
-    "feedback": True,
-    "final_width": 1.7,
-    "goal": 0.05,
-    "gradient": "numeric",
-    "hidden": [2, 2],
-    "input_scaling": 0.013,
-    "lags": 5,
-    "leak": 0.37,
-    "links": 3,
-    "min_rate": 0.2,
-    "min_share": (0.3, {"units": 14}),
-    "min_units": (12, {"units": 14}),
-    "momentum": 0.5,
-    "networks": 5,
-    "nodes": "linear",
-    "output": "sigmoid",
-    "penalty": 3.7,
-    "population": 9,
-    "propagation": "interval",
-    "radius": 0,
-    "rate": 0.21,
-    "ridge": 0.37,
-    "rule": "share",
-    "rules": 7,
-    "scaling": "common",
-    "sets": 4,
-    "shape": [3, 5],
-    "topology": "hexagonal",
-    "units": 9,
-    "washout": 20,
-    "weights": "binarised",
-    "width": 3.3,
-}
-OTHER_FOR = {
-    ("cluster", "som", "mode"): "online",
-    ("cluster", "som", "rate"): (0.21, {"mode": "online"}),
-    ("cluster", "som", "start"): "random",
-    ("cluster", "psom", "penalty"): False,
-    ("cluster", "psom", "scaling"): ("common", {"scaling": "standard"}),
-    ("cluster", "psom", "min_share"): (0.3, {"rule": "share"}),
-    ("decode", "som", "mode"): "batch",
-    ("decode", "som", "start"): "random",
-    ("decode", "psom", "penalty"): False,
-    ("identify", "esn", "radius"): 0.3,
-    ("identify", "esn", "feedback"): (True, {"feedback": False}),
-    ("fuzzy", "fuzzy-lm", "weights"): ("fuzzy", {"weights": "crisp", "propagation": "interval"}),
-    ("fuzzy", "fuzzy-lm", "propagation"): ("interval", {"propagation": "direct"}),
+# Each family's `contract_cases` has QUICK, settings that keep a trainer brief, and OTHER, a value for each
+# option that differs from the default, or that and the settings under which it matters. OTHER_FOR has those
+# that belong to one (task, trainer, option).
+CASES = {
+    (task, trainer.name): importlib.import_module(
+        f"tests.families.{trainer.__module__.split('.')[2]}.contract_cases"
+    )
+    for task in registry.TASKS
+    for trainer in registry.entry(task).trainers
 }
 OPTIONS = [
     (task, trainer.name, option)
@@ -92,13 +38,14 @@ OPTIONS = [
 
 
 def prepared(task, name, options):
-    spec = samples.spec(task, trainers=[{"use": name} | QUICK.get(name, {}) | options])
+    spec = samples.spec(task, trainers=[{"use": name} | CASES[task, name].QUICK.get(name, {}) | options])
     plan = make_plan(load_design(spec), None if task == "decode" else samples.table(task))
     (job,), (dataset,) = plan.jobs, plan.datasets.values()
     rows = dataset.rows(job.seed, job.fold)
     train, test = map(dataset.data.take, rows) if rows else (dataset.data, dataset.test)
     job.trainer.prepare()
-    return dataset.task, job.trainer, train, test
+    task = dataset.task.fitted(train)
+    return task, job.trainer, task.encode(train), task.encode(test)
 
 
 def fitted(trainer, data):
@@ -109,7 +56,7 @@ def fingerprint(task, trainer, data):
     """The model, and the way there: two ways may well lead to one optimum."""
     history = []
     fit = trainer.fit(data, np.random.default_rng(1), lambda **values: history.append(values))
-    if trainer.model_type is None:
+    if fit.model.kind is None:
         return frame_csv(task.evaluate(fit.model, data, None).predictions)
     model = model_bytes(SavedModel(task, trainer.name, fit.model))
     return hashlib.sha256(model + repr((history, fit.figures)).encode()).hexdigest()
@@ -141,6 +88,7 @@ def test_a_saved_model_predicts_and_shows_as_before(task, name, tmp_path):
 
 
 # Each is about what a constant answer scores on the sample: its mean, its commonest class, a guess.
+TOO_SIMPLE = ("constant", "linear")
 TRIVIAL = {
     "fuzzy": ("value_rmse", 0.85),
     "classify": ("accuracy", 1 / 3),
@@ -151,7 +99,7 @@ TRIVIAL = {
 }
 
 
-@pytest.mark.parametrize(("task", "name"), samples.TRAINERS)
+@pytest.mark.parametrize(("task", "name"), [pair for pair in samples.TRAINERS if pair[1] not in TOO_SIMPLE])
 def test_it_clearly_beats_a_constant_answer_on_unseen_rows(task, name):
     score, trivial = TRIVIAL[task]
     task, trainer, train, test = prepared(task, name, {})
@@ -161,14 +109,14 @@ def test_it_clearly_beats_a_constant_answer_on_unseen_rows(task, name):
 
 @pytest.mark.parametrize(("task", "name", "option"), OPTIONS)
 def test_each_option_has_help_and_an_effect(task, name, option, tmp_path):
-    key = task, name, option
+    key, cases = (task, name, option), CASES[task, name]
     if option == "start" and task == "fuzzy":
         given = {"weights": "crisp", "propagation": "interval"} if name == "fuzzy-lm" else {}
         layout, trainer, train, _ = prepared(task, name, given)
         (tmp_path / "weights.csv").write_text(frame_csv(layout.show(fitted(trainer, train)).export))
         other = str(tmp_path / "weights.csv"), given
     else:
-        other = OTHER_FOR[key] if key in OTHER_FOR else OTHER[option]
+        other = cases.OTHER_FOR[key] if key in cases.OTHER_FOR else cases.OTHER[option]
     value, given = other if isinstance(other, tuple) else (other, {})
     layout, usual, train, _ = prepared(task, name, given)
     changed = prepared(task, name, given | {option: value})[1]

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from fnett.cli.output import note, print_grid, write
-from fnett.datasets.bundled import BUNDLED
+from fnett.data.bundled import BUNDLED
 from fnett.errors import InputError, suggest
 from fnett.report.grid import Grid
 from fnett.writing import json_text

@@ -12,7 +12,7 @@ from fnett.cli.output import note, print_grid, write
 from fnett.report.grid import Grid
 
 if TYPE_CHECKING:
-    from fnett.tasks.inversion import Solution
+    from fnett.inversion import Solution
 
 
 def _cells(_context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:

@@ -8,7 +8,7 @@ import click
 
 from fnett.cli.output import note, print_grid, write
 from fnett.cli.train import jobs_option, progress_bar
-from fnett.datasets.bundled import BUNDLED
+from fnett.data.bundled import BUNDLED
 from fnett.errors import InputError, suggest
 from fnett.writing import json_text, rows_csv
 
@@ -87,7 +87,7 @@ def _chosen(file: "ClaimFile", only: tuple[str, ...]) -> "ClaimFile":
 
 def _train(file: "ClaimFile", folder: Path, out: Path, jobs: int | None) -> dict[str, "Experiment"]:
     """The results of each spec that a claim names and whose data is present."""
-    from fnett.datasets.source import MissingDataError
+    from fnett.data.source import MissingDataError
     from fnett.experiment.design import load_design
     from fnett.experiment.plan import make_plan
     from fnett.experiment.runner import RunOptions, run_plan

@@ -22,6 +22,14 @@ jobs_option = click.option(
     type=click.IntRange(1, 1024),
     help="Worker processes. Default: all cores, once there is enough work to pay for them.",
 )
+plugin_option = click.option(
+    "--plugin",
+    "plugins",
+    metavar="FILE.py",
+    multiple=True,
+    type=click.Path(path_type=Path),
+    help="Also offer the trainers and models that this file defines.",
+)
 
 
 def _assignments(_context: click.Context, _option: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
@@ -45,6 +53,7 @@ def _assignments(_context: click.Context, _option: click.Parameter, given: tuple
     callback=_assignments,
     help="Change the spec, as in split.folds=10, trainers.bcrisp.hidden=[5], or cuts=5 for every trainer.",
 )
+@plugin_option
 @jobs_option
 @click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster with this scheduler.")
 @click.option(
@@ -56,7 +65,12 @@ def _assignments(_context: click.Context, _option: click.Parameter, given: tuple
 @click.option("--fail-fast", is_flag=True, help="Stop at the first run that fails.")
 @click.option("--dry-run", is_flag=True, help="Check spec and data and count the runs, but train nothing.")
 def train(
-    specs: tuple[Path, ...], out: Path | None, settings: dict[str, str], dry_run: bool, **how: Any
+    specs: tuple[Path, ...],
+    out: Path | None,
+    settings: dict[str, str],
+    plugins: tuple[Path, ...],
+    dry_run: bool,
+    **how: Any,
 ) -> None:
     """Run every trainer, seed and fold of each SPEC, then print the comparison.
 
@@ -67,7 +81,7 @@ def train(
     from fnett.report.comparison import compare
 
     options = checked(RunOptions, how, "the options")
-    plans = _checked_plans(specs, settings)
+    plans = _checked_plans(specs, settings, plugins)
     experiments = []
     for plan in plans:
         folder = out if out and len(plans) == 1 else default_folder(plan, out)
@@ -87,15 +101,19 @@ def train(
         sys.exit(1)
 
 
-def _checked_plans(specs: tuple[Path, ...], settings: dict[str, str]) -> list["Plan"]:
+def _checked_plans(
+    specs: tuple[Path, ...], settings: dict[str, str], files: tuple[Path, ...]
+) -> list["Plan"]:
     from fnett.experiment.design import load_design
     from fnett.experiment.plan import make_plan
+    from fnett.experiment.plugins import Plugin
 
+    plugins = [Plugin.read(file) for file in files]
     plans: dict[str, Plan] = {}
     problems = []
     for spec in dict.fromkeys(specs):
         try:
-            plan = make_plan(load_design(spec, settings))
+            plan = make_plan(load_design(spec, settings, plugins))
             if plans.setdefault(plan.name.casefold(), plan) is not plan:
                 raise InputError(f"{spec}: another spec is also named {plan.name!r}: give one a `name`")
         except InputError as problem:

@@ -5,9 +5,10 @@ from contextlib import contextmanager
 from typing import Any
 
 from fnett.errors import InputError, log
+from fnett.experiment.dataset import Dataset
 from fnett.experiment.execute import Outcome, execute, failure
 from fnett.experiment.local import Outcomes
-from fnett.experiment.plan import Dataset, Job, code_version
+from fnett.experiment.plan import Job, code_version
 
 _CONNECT_SECONDS = 4
 

@@ -10,14 +10,15 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from fnett.datasets.generators.contract import Generator
-from fnett.datasets.source import DataSpec
+from fnett.data.generators.contract import Generator
+from fnett.data.spec import DataSpec
 from fnett.errors import InputError, suggest
 from fnett.experiment import registry
 from fnett.experiment.document import Document, Place
 from fnett.experiment.overrides import override, trainer_entries, with_value
+from fnett.experiment.plugins import Plugin
 from fnett.experiment.spec import MOST_RUNS, Spec, SplitSpec, Sweep, TrainerEntry
-from fnett.models.contract import Trainer
+from fnett.interfaces.trainer import Trainer
 from fnett.writing import setting_text
 
 _SECTIONS = ("data", "split")
@@ -53,28 +54,36 @@ class Design:
     task: str
     seeds: tuple[int, ...]
     candidates: Sequence[Candidate]
+    rank_by: str | None
+    plugins: tuple[Plugin, ...]
 
 
-def load_design(spec: Path | Mapping[str, Any], settings: Mapping[str, str] | None = None) -> Design:
+def load_design(
+    spec: Path | Mapping[str, Any], settings: Mapping[str, str] | None = None, plugins: Sequence[Plugin] = ()
+) -> Design:
     """Read and check a spec, after applying `--set`. No data is read."""
+    if plugins:
+        registry.outside_trainers(plugins)  # a fault in one is not the spec's
     document = Document.read(spec) if isinstance(spec, Path) else Document.of(spec)
     if not isinstance(document.content, dict):
         raise InputError(f"{document.source} is not a spec: it should have keys such as task and data")
     for key, text in (settings or {}).items():
-        override(document, key, text)
+        override(document, key, text, plugins)
     content = {key: value for key, value in document.content.items() if value is not None}
     head = document.validate(Spec, content, ())
     task = content.get("task")
     candidates = []
     if task in registry.TASKS:
         sweep = head.sweep if head else {}
-        candidates = _Expansion(document, content, task).candidates(sweep, len(head.seeds) if head else 1)
+        candidates = _Expansion(document, content, task, plugins).candidates(
+            sweep, len(head.seeds) if head else 1
+        )
     elif isinstance(task, str):
         document.complain(("task",), f"unknown task {task!r}; {suggest(task, registry.TASKS)}")
     document.raise_problems()
     assert head is not None
     name = head.name or (spec.stem if isinstance(spec, Path) else "experiment")
-    return Design(document, name, head.task, head.seeds, candidates)
+    return Design(document, name, head.task, head.seeds, candidates, head.rank_by, tuple(plugins))
 
 
 def check_run_count(count: int, source: str) -> None:
@@ -88,6 +97,7 @@ class _Expansion:
     document: Document
     content: Mapping[str, Any]
     task: str
+    plugins: Sequence[Plugin]
     setups: dict[str, Setup | None] = field(default_factory=dict)
 
     def candidates(self, shared_sweep: Sweep, seeds: int) -> list[Candidate]:
@@ -162,18 +172,9 @@ class _Expansion:
                 yield Candidate(label, trainer, setup, place, swept, name)
 
     def _trainer_type(self, name: str, place: Place) -> type[Trainer[Any]] | None:
-        known = {trainer.name: trainer for trainer in registry.entry(self.task).trainers}
-        if name not in known:
-            homes = [
-                task for task in registry.TASKS if name in (t.name for t in registry.entry(task).trainers)
-            ]
-            cause = (
-                f"{name} is for the {' and '.join(homes)} task, not {self.task}"
-                if homes
-                else f"unknown trainer {name!r}"
-            )
-            self.document.complain((*place, "use"), f"{cause}; {suggest(name, known)}")
-        return known.get(name)
+        with self.document.blaming((*place, "use")):
+            return registry.trainer_type(self.task, name, self.plugins)
+        return None
 
     def _setup(self, swept: Mapping[str, Any], moved: Mapping[Place, Place]) -> Setup | None:
         key = repr(swept)

@@ -14,7 +14,7 @@ import yaml
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from fnett.datasets.text import read_bytes, to_utf8
+from fnett.data.reading.text import read_bytes, to_utf8
 from fnett.errors import InputError, suggest
 from fnett.writing import setting_text
 

@@ -14,12 +14,15 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import ThreadpoolController
 
-from fnett.datasets.splits import holdout
+from fnett.arrays import Ints
+from fnett.data.splits import holdout
 from fnett.errors import InputError
+from fnett.experiment.dataset import Dataset
 from fnett.experiment.model_file import SavedModel, model_bytes
-from fnett.experiment.plan import Dataset, Job, code_version
+from fnett.experiment.plan import Job, code_version
 from fnett.experiment.results import HISTORY, MODEL, PREDICTIONS, RESULTS_FORMAT
-from fnett.models.contract import Data, OnStep
+from fnett.interfaces.trainer import Data, OnStep
+from fnett.tasks.contract import Evaluation
 from fnett.writing import frame_csv, plain, rows_csv, setting_text
 
 _MOST_HISTORY_ROWS = 2_000
@@ -93,9 +96,11 @@ def _rng(job: Job) -> np.random.Generator:
 
 
 def _run(job: Job, dataset: Dataset, abandoned: threading.Event) -> Outcome:
-    task, train, test = dataset.task, dataset.data, dataset.test
+    train, test = dataset.data, dataset.test
     if rows := dataset.rows(job.seed, job.fold):
         train, test = train.take(rows[0]), train.take(rows[1])
+    task = dataset.task.fitted(train)
+    parts = {part: task.encode(data) for part, data in (("train", train), ("test", test)) if data is not None}
     history: list[dict[str, Any]] = []
 
     def still_wanted(**_values: float | str) -> None:
@@ -107,29 +112,28 @@ def _run(job: Job, dataset: Dataset, abandoned: threading.Event) -> Outcome:
         history.append({"step": len(history), "seconds": time.perf_counter() - start, **values})
 
     start = time.perf_counter()
-    fit = job.trainer.fit(train, _rng(job), record_step)
+    fit = job.trainer.fit(parts["train"], _rng(job), record_step)
     seconds = time.perf_counter() - start
 
-    parts = {"train": train} if test is None else {"train": train, "test": test}
-    evaluations = {part: task.evaluate(fit.model, data, dataset.split.warmup) for part, data in parts.items()}
+    evaluations = {
+        part: task.evaluate(fit.model, data, dataset.split.warmup)
+        for part, data in parts.items()
+        if len(data)
+    }
     scores = {
         f"{part}_{name}": v for part, result in evaluations.items() for name, v in result.scores.items()
     }
     if job.validate:
         scores |= _validation_scores(job, dataset, train, still_wanted)
-    scored = evaluations[list(parts)[-1]]
-    diverged = scored.diverged or not np.isfinite(scored.scores[task.scores[0].name])
-
-    predictions = scored.predictions
-    if not dataset.simulated and "row" not in predictions:
-        positions = pd.Series(rows[1] if rows else np.arange(len(predictions)), predictions.index, name="row")
-        predictions = pd.concat([positions, predictions], axis=1)
-    files = {f"{name}.csv": frame_csv(table).encode() for name, table in scored.tables.items()}
-    files[PREDICTIONS] = frame_csv(predictions).encode()
-    files[HISTORY] = rows_csv(plain(_thinned(history)) or [{"step": 0, "seconds": seconds}]).encode()
-    if job.trainer.model_type is not None:
-        columns = dataset.settings["data"].get("columns")
-        files[MODEL] = model_bytes(SavedModel(task, job.trainer.name, fit.model, columns))
+    files = {HISTORY: rows_csv(plain(_thinned(history)) or [{"step": 0, "seconds": seconds}]).encode()}
+    diverged = False
+    if evaluations:  # an expert's model may have no rows
+        scored = list(evaluations.values())[-1]
+        diverged = scored.diverged or not np.isfinite(scored.scores.get(task.scores[0].name, 0))
+        row_numbers = dataset.row_numbers[rows[1]] if rows else dataset.row_numbers
+        files |= _scored_files(scored, None if dataset.simulated else row_numbers)
+    if fit.model.kind is not None:
+        files[MODEL] = model_bytes(SavedModel(task, job.trainer.name, fit.model, dataset.reading))
 
     row = _row(job, "diverged" if diverged else "ok")
     row |= {"fit_seconds": seconds, "parameters": fit.model.parameters} | scores | dict(fit.figures)
@@ -146,20 +150,27 @@ def _run(job: Job, dataset: Dataset, abandoned: threading.Event) -> Outcome:
     return Outcome(plain(record), files)
 
 
+def _scored_files(scored: Evaluation, row_numbers: Ints | None) -> dict[str, bytes]:
+    predictions = scored.predictions
+    if row_numbers is not None and "row" not in predictions:
+        predictions = pd.concat([pd.Series(row_numbers, predictions.index, name="row"), predictions], axis=1)
+    tables = {f"{name}.csv": table for name, table in scored.tables.items()} | {PREDICTIONS: predictions}
+    return {name: frame_csv(table).encode() for name, table in tables.items()}
+
+
 def _validation_scores(job: Job, dataset: Dataset, train: Data, on_step: OnStep) -> dict[str, float]:
     """Scores of one more fit, on training rows that it did not see. Too few rows for that give none."""
     if len(train) < 2:
         return {}
     fitted, held = holdout(len(train), dataset.split.validation, *dataset.shuffling(job.seed, train))
     try:
-        model = job.trainer.fit(train.take(fitted), _rng(job), on_step).model
-        scores = dataset.task.evaluate(model, train.take(held), None).scores
+        task = dataset.task.fitted(train.take(fitted))
+        model = job.trainer.fit(task.encode(train.take(fitted)), _rng(job), on_step).model
+        scores = task.evaluate(model, task.encode(train.take(held)), None).scores
     except InputError:
         return {}
     return {
-        f"validation_{score.name}": scores[score.name]
-        for score in dataset.task.scores
-        if score.name in scores
+        f"validation_{score.name}": scores[score.name] for score in dataset.scores if score.name in scores
     }
 
 

@@ -12,8 +12,9 @@ from contextlib import contextmanager
 
 from threadpoolctl import threadpool_limits
 
+from fnett.experiment.dataset import Dataset
 from fnett.experiment.execute import Outcome, execute, failure
-from fnett.experiment.plan import Dataset, Job
+from fnett.experiment.plan import Job
 
 Outcomes = Generator[Outcome, None, None]
 _WORKERS_PAY_AFTER = 2.5

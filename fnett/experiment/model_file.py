@@ -3,8 +3,8 @@
 import io
 import json
 import zipfile
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -13,22 +13,29 @@ import numpy as np
 import fnett
 from fnett.errors import InputError
 from fnett.experiment import registry
-from fnett.models.contract import Model
+from fnett.experiment.migrations import MIGRATIONS
+from fnett.experiment.plugins import Plugin
+from fnett.interfaces.model import Model
 from fnett.tasks.contract import Task
 
-MODEL_FORMAT = 1
+MODEL_FORMAT = 2
 MOST_MODEL_BYTES = 2**30
 _KIND = "fnett model"
 _ARRAY = "$array"
+
+
+class UnknownKindError(InputError):
+    """The model is whole, but the code that opens it is not here."""
 
 
 @dataclass(frozen=True)
 class SavedModel:
     task: Task[Any, Any]
     trainer: str
+    """For people to read. The model's `kind` is what opens it."""
     model: Model
-    columns: tuple[str, ...] | None = None
-    """The column names of a training file that had no header, for new files that have none either."""
+    reading: Mapping[str, Any] = field(default_factory=dict)
+    """The fields of `ReadOptions` with which the training file was read."""
 
 
 def model_bytes(saved: SavedModel) -> bytes:
@@ -49,9 +56,13 @@ def model_bytes(saved: SavedModel) -> bytes:
         "fnett": fnett.__version__,
         "task": saved.task.name,
         "trainer": saved.trainer,
-        "columns": saved.columns,
+        "reading": dict(saved.reading),
         "layout": saved.task.model_dump(),
-        "model": saved.model.model_dump(),
+        "model": {
+            "kind": saved.model.kind,
+            "version": saved.model.version,
+            "fields": saved.model.model_dump(),
+        },
     }
     text = json.dumps(header, default=set_aside)
     stream = io.BytesIO()
@@ -59,10 +70,10 @@ def model_bytes(saved: SavedModel) -> bytes:
     return stream.getvalue()
 
 
-def read_model(path: Path) -> SavedModel:
+def read_model(path: Path, plugins: Sequence[Plugin] = ()) -> SavedModel:
     try:
         with zipfile.ZipFile(path) as archive:
-            return _read_archive(archive, path)
+            return _read_archive(archive, path, plugins)
     except InputError:
         raise
     except (FileNotFoundError, PermissionError, IsADirectoryError) as error:
@@ -76,7 +87,7 @@ def read_model(path: Path) -> SavedModel:
         ) from error
 
 
-def _read_archive(archive: zipfile.ZipFile, path: Path) -> SavedModel:
+def _read_archive(archive: zipfile.ZipFile, path: Path, plugins: Sequence[Plugin]) -> SavedModel:
     if sum(part.file_size for part in archive.infolist()) > MOST_MODEL_BYTES:
         raise InputError(
             f"{path} unpacks to more than the limit of {MOST_MODEL_BYTES // 2**30} GB for a model"
@@ -94,15 +105,30 @@ def _read_archive(archive: zipfile.ZipFile, path: Path) -> SavedModel:
             f"{path} has model format {header['format']}, from a newer fnett ({header.get('fnett')})."
             f" This one reads up to format {MODEL_FORMAT}: upgrade it"
         )
-    entry = registry.entry(header["task"])
-    model_type = {trainer.name: trainer.model_type for trainer in entry.trainers}[header["trainer"]]
-    assert model_type is not None
-    return SavedModel(
-        entry.task.model_validate(_with_arrays(header["layout"], array)),
-        header["trainer"],
-        model_type.model_validate(_with_arrays(header["model"], array)),
-        tuple(header["columns"]) if header["columns"] else None,
-    )
+    header = _with_arrays(header, array)
+    while header["format"] < MODEL_FORMAT:
+        header = MIGRATIONS[header["format"]](header)
+    model = _model(header, path, plugins)
+    task = registry.task_type(header["task"]).model_validate(header["layout"])
+    return SavedModel(task, header["trainer"], model, header["reading"])
+
+
+def _model(header: Mapping[str, Any], path: Path, plugins: Sequence[Plugin]) -> Model:
+    kind, version, fields = (header["model"][key] for key in ("kind", "version", "fields"))
+    model_type = registry.model_type(header["task"], kind, plugins)
+    if model_type is None:
+        raise UnknownKindError(
+            f"{path} holds a model of the kind {kind!r}, from the trainer {header['trainer']}:"
+            " name that trainer's file with --plugin, install its package, or upgrade fnett"
+        )
+    if version > model_type.version:
+        raise InputError(
+            f"{path} has version {version} of a {kind} model, from a newer fnett ({header.get('fnett')})."
+            f" This one reads up to version {model_type.version}: upgrade it"
+        )
+    for earlier in range(version, model_type.version):
+        fields = model_type.upgraded(fields, earlier)
+    return model_type.model_validate(fields)
 
 
 def _with_arrays(value: Any, array: Callable[[str], Any]) -> Any:

@@ -1,12 +1,13 @@
 """Changing a spec by dotted keys, for `--set` and for sweeps."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from fnett.errors import InputError, suggest
 from fnett.experiment import registry
 from fnett.experiment.document import Document, Place
+from fnett.experiment.plugins import Plugin
 from fnett.experiment.spec import Spec
 
 _SPLIT_KINDS = ("folds", "test_fraction", "test")
@@ -34,7 +35,7 @@ def trainer_entries(content: Mapping[str, Any]) -> list[Any]:
     return [{"use": entry} if isinstance(entry, str) else entry for entry in entries]
 
 
-def override(document: Document, key: str, text: str) -> None:
+def override(document: Document, key: str, text: str, plugins: Sequence[Plugin] = ()) -> None:
     """Apply `--set KEY=TEXT`.
 
     `trainers.LABEL.OPTION` sets one trainer's option, and a bare `OPTION` that of every trainer that has it.
@@ -43,7 +44,7 @@ def override(document: Document, key: str, text: str) -> None:
     place: Place = tuple(key.split("."))
     content = document.content
     if place[0] == "trainers" and len(place) > 2:
-        _set_options(document, place[2:], text, origin, str(place[1]))
+        _set_options(document, place[2:], text, origin, str(place[1]), plugins)
     elif place[0] in (*Spec.model_fields, "seed"):
         if place[0] == "sweep" and len(place) > 2:
             place = ("sweep", key.removeprefix("sweep."))
@@ -57,7 +58,7 @@ def override(document: Document, key: str, text: str) -> None:
                 content = with_value(content, ("split", other), None)
         document.content = with_value(content, place, value)
     else:
-        _set_options(document, place, text, origin, None)
+        _set_options(document, place, text, origin, None, plugins)
 
 
 def _value(document: Document, text: str, place: Place, origin: str) -> Any:
@@ -65,17 +66,25 @@ def _value(document: Document, text: str, place: Place, origin: str) -> Any:
     return None if text.strip() in ("null", "~") else document.parse(text, place, origin)
 
 
-def _set_options(document: Document, place: Place, text: str, origin: str, which: str | None) -> None:
+def _set_options(
+    document: Document, place: Place, text: str, origin: str, which: str | None, plugins: Sequence[Plugin]
+) -> None:
     task = document.content.get("task")
     if task not in registry.TASKS:
         return  # the spec's own check reports it
-    options = {trainer.name: list(trainer.model_fields) for trainer in registry.entry(task).trainers}
+
+    def options(name: str) -> list[str]:
+        try:
+            return registry.trainer_type(task, name, plugins).option_names()
+        except InputError:
+            return []  # the spec's own check reports it
+
     entries = [entry if isinstance(entry, dict) else {} for entry in trainer_entries(document.content)]
     # An entry answers to its position, label and trainer, or, for a bare option, to each of its options.
     names = [
         [str(index), str(entry.get("label") or entry.get("use")), str(entry.get("use"))]
         if which
-        else options.get(str(entry.get("use")), [])
+        else options(str(entry.get("use")))
         for index, entry in enumerate(entries)
     ]
     sought = which or str(place[0])

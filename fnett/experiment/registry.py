@@ -1,12 +1,45 @@
-"""Every task with its trainers and generators. A task's family is imported only when it is asked for."""
+"""Every task, with its trainers, models and generators. Each is imported only when it is asked for."""
 
-from collections.abc import Callable
+import functools
+import importlib
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
-from fnett.datasets.generators.contract import Generator
-from fnett.models.contract import Trainer
+from fnett.data.generators.contract import Generator
+from fnett.errors import InputError, suggest
+from fnett.experiment.plugins import Plugin, installed
+from fnett.interfaces.model import Model
+from fnett.interfaces.trainer import Catalogue, Trainer
 from fnett.tasks.contract import Task
+
+
+class _Offer(NamedTuple):
+    families: tuple[str, ...]
+    """The first has the default trainer."""
+    generators: tuple[str, ...] = ()
+    """As module.Class under `fnett.data.generators`."""
+
+
+_OFFERS = {
+    "fuzzy": _Offer(
+        ("fuzzynet", "expert"),
+        (
+            "ediav.Ediav",
+            "fuzzy_functions.CrispToBell",
+            "fuzzy_functions.FuzzyFunction",
+            "fuzzy_functions.Polynomial",
+        ),
+    ),
+    "classify": _Offer(("sugeno", "baselines"), ("pests.Pests",)),
+    "regress": _Offer(("sugeno", "baselines")),
+    "cluster": _Offer(("som",), ("blobs.Blobs",)),
+    "decode": _Offer(("som",), ("fh_cdma.FhCdma",)),
+    "identify": _Offer(
+        ("recurrent",), ("plants.OneLinkArm", "plants.Narendra1", "plants.Narendra2", "plants.Narma10")
+    ),
+}
+TASKS = tuple(_OFFERS)
 
 
 @dataclass(frozen=True)
@@ -14,90 +47,71 @@ class Entry:
     task: type[Task[Any, Any]]
     trainers: tuple[type[Trainer[Any]], ...]
     """The first is the default."""
-    generators: tuple[type[Generator], ...] = ()
+    generators: tuple[type[Generator], ...]
 
 
-def _fuzzy() -> Entry:
-    from fnett.datasets.generators.ediav import Ediav
-    from fnett.datasets.generators.fuzzy_functions import CrispToBell, FuzzyFunction, Polynomial
-    from fnett.models.fuzzynet.agcrisp import AGCrisp
-    from fnett.models.fuzzynet.bafuzzy import BaFuzzy
-    from fnett.models.fuzzynet.bcrisp import BCrisp
-    from fnett.models.fuzzynet.befuzzy import BeFuzzy
-    from fnett.models.fuzzynet.fuzzy_lm import FuzzyLM
-    from fnett.models.fuzzynet.linear import FuzzyLinear
-    from fnett.models.fuzzynet.vertex import Vertex
-    from fnett.tasks.fuzzy import FuzzyTask
-
-    return Entry(
-        FuzzyTask,
-        (FuzzyLM, BCrisp, AGCrisp, BaFuzzy, BeFuzzy, Vertex, FuzzyLinear),
-        (Ediav, CrispToBell, FuzzyFunction, Polynomial),
-    )
+def _named(package: str, dotted: str) -> Any:
+    module, name = dotted.split(".")
+    return getattr(importlib.import_module(f"fnett.{package}.{module}"), name)
 
 
-def _classify() -> Entry:
-    from fnett.datasets.generators.pests import Pests
-    from fnett.models.sugeno.references import Lda, Svc
-    from fnett.models.sugeno.sugeno import SugenoForClasses
-    from fnett.models.sugeno.sugeno_gd import DescentForClasses
-    from fnett.tasks.classify import ClassifyTask
-
-    return Entry(ClassifyTask, (SugenoForClasses, DescentForClasses, Svc, Lda), (Pests,))
+def _catalogues(task: str) -> Iterator[Catalogue]:
+    return (_named(f"families.{family}", "catalogue.CATALOGUE") for family in _OFFERS[task].families)
 
 
-def _regress() -> Entry:
-    from fnett.models.sugeno.sugeno import SugenoForValues
-    from fnett.models.sugeno.sugeno_gd import DescentForValues
-    from fnett.tasks.regress import RegressTask
-
-    return Entry(RegressTask, (SugenoForValues, DescentForValues))
+def task_type(task: str) -> type[Task[Any, Any]]:
+    found: type[Task[Any, Any]] = _named("tasks", f"{task}.{task.title()}Task")
+    return found
 
 
-def _cluster() -> Entry:
-    from fnett.datasets.generators.blobs import Blobs
-    from fnett.models.som.psom import Psom
-    from fnett.models.som.som import Som
-    from fnett.tasks.cluster import ClusterTask
-
-    return Entry(ClusterTask, (Psom, Som), (Blobs,))
-
-
-def _decode() -> Entry:
-    from fnett.datasets.generators.fh_cdma import FhCdma
-    from fnett.models.som.majority_logic import MajorityLogic
-    from fnett.models.som.map_receivers import PsomReceiver, SomReceiver
-    from fnett.tasks.decode import DecodeTask
-
-    return Entry(DecodeTask, (PsomReceiver, SomReceiver, MajorityLogic), (FhCdma,))
-
-
-def _identify() -> Entry:
-    from fnett.datasets.generators.plants import Narendra1, Narendra2, Narma10, OneLinkArm
-    from fnett.models.recurrent.arx import Arx
-    from fnett.models.recurrent.classic import NarxClassic
-    from fnett.models.recurrent.esn import Esn
-    from fnett.models.recurrent.fixed_feedback import NarxFixedFeedback
-    from fnett.models.recurrent.narx import Narx
-    from fnett.tasks.identify import IdentifyTask
-
-    return Entry(
-        IdentifyTask,
-        (Narx, NarxFixedFeedback, NarxClassic, Esn, Arx),
-        (OneLinkArm, Narendra1, Narendra2, Narma10),
-    )
-
-
-_ENTRIES: dict[str, Callable[[], Entry]] = {
-    "fuzzy": _fuzzy,
-    "classify": _classify,
-    "regress": _regress,
-    "cluster": _cluster,
-    "decode": _decode,
-    "identify": _identify,
-}
-TASKS = tuple(_ENTRIES)
-
-
+@functools.cache
 def entry(task: str) -> Entry:
-    return _ENTRIES[task]()
+    """What fnett itself offers for a task."""
+    return Entry(
+        task_type(task),
+        tuple(trainer for found in _catalogues(task) for trainer in found.trainers if trainer.task == task),
+        tuple(_named("data.generators", generator) for generator in _OFFERS[task].generators),
+    )
+
+
+def outside_trainers(plugins: Sequence[Plugin] = ()) -> list[type[Trainer[Any]]]:
+    """Those of the plugins and of installed packages."""
+    found = [trainer for plugin in plugins for trainer in plugin.catalogue.trainers] + [*installed().trainers]
+    for trainer in found:
+        task = getattr(trainer, "task", None)
+        if task not in TASKS:
+            raise InputError(f"the trainer {trainer.name} needs a `task`, one of {', '.join(TASKS)}")
+        if trainer.name in (own.name for own in entry(task).trainers):
+            raise InputError(f"fnett has a trainer called {trainer.name} itself: give yours another name")
+    return found
+
+
+def trainer_type(task: str, name: str, plugins: Sequence[Plugin] = ()) -> type[Trainer[Any]]:
+    """One of fnett's trainers, one of the user's, or one of scikit-learn's estimators."""
+    from fnett.families.baselines.scikit import PREFIX, scikit_trainer
+
+    offered = list(entry(task).trainers)
+    if name.startswith(PREFIX):
+        offered.append(scikit_trainer(name))
+    elif plugins or name not in (trainer.name for trainer in offered):
+        offered += outside_trainers(plugins)
+    known: dict[str, type[Trainer[Any]]] = {
+        trainer.name: trainer for trainer in reversed(offered) if trainer.task == task
+    }
+    if name in known:
+        return known[name]
+    everywhere = [*offered, *(trainer for other in TASKS for trainer in entry(other).trainers)]
+    homes = " and ".join(dict.fromkeys(trainer.task for trainer in everywhere if trainer.name == name))
+    cause = f"{name} is for the {homes} task, not {task}" if homes else f"unknown trainer {name!r}"
+    raise InputError(f"{cause}; {suggest(name, reversed(known))}")
+
+
+def model_type(task: str, kind: str, plugins: Sequence[Plugin] = ()) -> type[Model] | None:
+    """The class that opens a kind of model."""
+
+    def catalogues() -> Iterator[Catalogue]:
+        yield from _catalogues(task)
+        yield from (plugin.catalogue for plugin in plugins)
+        yield installed()
+
+    return next((model for found in catalogues() for model in found.models if model.kind == kind), None)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pydantic import Field
 
-from fnett.datasets.text import file_name
+from fnett.data.reading.text import file_name
 from fnett.errors import log
 from fnett.experiment.cluster import connect, run_on_cluster
 from fnett.experiment.execute import Outcome, failure

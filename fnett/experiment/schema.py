@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from fnett.datasets.source import DataSpec
+from fnett.data.spec import DataSpec
 from fnett.experiment import registry
 from fnett.experiment.spec import Spec, SplitSpec, TrainerEntry
 from fnett.writing import setting_text

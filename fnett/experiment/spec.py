@@ -4,7 +4,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import AliasChoices, BeforeValidator, Field, field_validator, model_validator
 
-from fnett.datasets.source import one_or_many
+from fnett.data.spec import one_or_many
 from fnett.options import Options
 
 MOST_RUNS = 100_000
@@ -19,7 +19,9 @@ class SplitSpec(Options):
     test_fraction: float | None = Field(None, gt=0, lt=1)
     """Hold out this share of the rows: the tail, for a series."""
     test: dict[str, Any] | None = Field(None, min_length=1)
-    """The `data` keys that differ for the test set. Its inputs and targets are matched by position."""
+    """The `data` keys that differ for the test set. Columns with other names are matched by position."""
+    groups: str | None = None
+    """A column, such as the patient. No group lies on both sides of a split, nor of a trainer's own folds."""
     warmup: int | None = Field(None, ge=0)
     """How many of the first test rows set a dynamic model's state and are not scored."""
     validation: float = Field(0.2, ge=0, lt=1)
@@ -58,6 +60,8 @@ class Spec(Options):
         (0,), min_length=1, validation_alias=AliasChoices("seeds", "seed")
     )
     """Each trainer runs once for each. A seed also shuffles the split."""
+    rank_by: str | None = None
+    """The score that ranks the trainers and picks a sweep's winner. Default: the task's first."""
     trainers: Annotated[list[Any] | None, BeforeValidator(one_or_many)] = Field(None, min_length=1)
     """Names, or entries with `use` and options. Default: the task's first trainer."""
     sweep: Sweep = Field(default_factory=dict)

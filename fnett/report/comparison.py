@@ -127,7 +127,10 @@ def _find_differing_settings(lines: Sequence[Line]) -> None:
         alike[line.trainer["use"]].append(line)
     for group in alike.values():
         first = group[0].trainer["options"]
-        keys = [key for key in first if any(line.trainer["options"].get(key) != first[key] for line in group)]
+        known = dict.fromkeys(key for line in group for key in line.trainer["options"])
+        keys = [
+            key for key in known if any(line.trainer["options"].get(key) != first.get(key) for line in group)
+        ]
         for line in group:
             line.settings = {key: v for key in keys if (v := line.trainer["options"].get(key)) is not None}
 

@@ -11,23 +11,25 @@ import matplotlib as mpl
 
 from fnett.errors import InputError, log
 from fnett.experiment.results import FINAL, Experiment
+from fnett.interfaces.plots import Plot
 from fnett.report.comparison import compare
-from fnett.report.plots import fuzzy, recurrent, som, sugeno
-from fnett.report.plots.contract import Plot, Subject
+from fnett.report.plots import classify, cluster, decode, fuzzy, identify, regress
 from fnett.report.plots.learning import learning_curves
+from fnett.report.plots.subject import Subject
 
 MOST_TRAINERS = 8
-_OF_TRAINER: dict[str, Callable[[Subject], Iterator[Plot]]] = {
+_OF_TASK: dict[str, Callable[[Subject], Iterator[Plot]]] = {
     "fuzzy": fuzzy.plots,
-    "classify": sugeno.plots,
-    "regress": sugeno.plots,
-    "cluster": som.plots,
-    "decode": som.plots,
-    "identify": recurrent.plots,
+    "classify": classify.plots,
+    "regress": regress.plots,
+    "cluster": cluster.plots,
+    "identify": identify.plots,
 }
-_OF_EXPERIMENT: dict[str, Callable[[Experiment], Iterator[Plot]]] = {"decode": som.experiment_plots}
+_OF_EXPERIMENT: dict[str, Callable[[Experiment], Iterator[Plot]]] = {"decode": decode.experiment_plots}
 _STYLE: Any = {
     "font.size": 9,
+    "text.usetex": False,  # whatever the user's own settings say: labels are plain text
+    "text.parse_math": True,
     "axes.titlesize": "medium",
     "axes.spines.top": False,
     "axes.spines.right": False,
@@ -66,11 +68,18 @@ def pictures(experiment: Experiment, formats: Sequence[str]) -> list[Picture]:
             return False
         return True
 
-    whole = [s for s in _subjects(experiment) if draw(s.label, functools.partial(_OF_TRAINER[task], s))]
+    whole = [s for s in _subjects(experiment) if draw(s.label, functools.partial(_of_trainer, task, s))]
     if task in _OF_EXPERIMENT:
         draw("", functools.partial(_OF_EXPERIMENT[task], experiment))
     draw("", functools.partial(learning_curves, whole))
     return sorted(drawn, key=lambda picture: bool(picture.trainer))
+
+
+def _of_trainer(task: str, subject: Subject) -> Iterator[Plot]:
+    if task in _OF_TASK:
+        yield from _OF_TASK[task](subject)
+    if (saved := subject.saved) is not None:
+        yield from saved.model.plots(saved.task.names, subject)
 
 
 def _subjects(experiment: Experiment) -> list[Subject]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from fnett.datasets.reader import read_table
+from fnett.data.reading.reader import read_table
 from fnett.errors import InputError
 from fnett.experiment.model_file import read_model
 from fnett.experiment.results import MODEL, Experiment, Row, scored_rows

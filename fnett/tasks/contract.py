@@ -1,17 +1,19 @@
 """What the runner and the commands ask of a task."""
 
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import ClassVar, Generic, Self, TypeVar
+from typing import Any, ClassVar, Generic, Self, TypeVar
 
 import pandas as pd
 from pydantic import Field
 
 from fnett.arrays import Ints
-from fnett.datasets.source import Source
-from fnett.datasets.table import Table
-from fnett.models.contract import DataT, Model
+from fnett.data.features import numeric_features
+from fnett.data.source import Shape, Source
+from fnett.data.table import Table
+from fnett.interfaces.model import Exhibit, Model, Names
+from fnett.interfaces.trainer import Data, DataT
 from fnett.options import Options, Stored
 
 TaskModelT = TypeVar("TaskModelT", bound=Model)
@@ -35,15 +37,6 @@ class Evaluation:
     diverged: bool = False
 
 
-@dataclass(frozen=True)
-class Exhibit:
-    """A model as `fnett show` presents it: plain lines, perhaps a table under them, and its CSV form."""
-
-    lines: Sequence[str]
-    export: pd.DataFrame
-    table: pd.DataFrame | None = None
-
-
 class PredictOptions(Options):
     warmup: int | None = Field(None, ge=0)
     horizon: int | None = Field(None, ge=1)
@@ -52,15 +45,16 @@ class PredictOptions(Options):
 
 
 class Task(Stored, Generic[DataT, TaskModelT]):
-    """The link between users' columns and a family's arrays. It is saved with each model."""
+    """The link between users' columns and a model's arrays. It is saved with each model.
+
+    Rows go through `read`, which checks them, and then through `encode` of the task that was `fitted` on the
+    training rows. A new field needs a default with which older model files behave as they did.
+    """
 
     name: ClassVar[str]
     scores: ClassVar[tuple[Score, ...]]
-    """The scores that tables show. The first one ranks."""
-    ordered: ClassVar[bool] = False
-    """Whether rows are steps in time, which splits keep together and in order."""
-    class_targets: ClassVar[bool] = False
-    """Whether targets are names, among which `NA` is a class and not a missing value."""
+    """The scores that tables show. The first one ranks, unless the spec has `rank_by`."""
+    shape: ClassVar[Shape] = Shape()
     predict_options: ClassVar[frozenset[str]] = frozenset()
     """The fields of `PredictOptions` that mean something here. The others are refused."""
 
@@ -72,30 +66,52 @@ class Task(Stored, Generic[DataT, TaskModelT]):
         """The task over a spec's data. It learns no number from the rows, as test rows are among them."""
         return cls(inputs=source.inputs, targets=source.targets)
 
+    @classmethod
+    def scores_for(cls, source: Source) -> tuple[Score, ...]:
+        """The scores in the order that suits this data."""
+        return cls.scores
+
     @property
     def columns(self) -> tuple[str, ...]:
         """The columns that `predict` reads, by which a file's header is found."""
         return self.inputs
 
+    @property
+    def names(self) -> Names:
+        return Names(numeric_features(self.inputs), self.targets)
+
     @abstractmethod
-    def read(self, source: Source) -> DataT:
+    def read(self, source: Source) -> Data:
         """Check every cell and return the rows. A separate test set is read by a task of its own."""
 
-    def strata(self, data: DataT) -> Ints | None:
+    def row_numbers(self, source: Source, rows: Any) -> Ints:
+        """The place in the table of each row that `read` gave."""
+        return source.rows
+
+    def fitted(self, rows: Any) -> Self:
+        """The task with what it learns from training rows, such as their categories."""
+        return self
+
+    def encode(self, rows: Any) -> DataT:
+        """The rows that `read` gave, as trainers take them."""
+        data: DataT = rows
+        return data
+
+    def strata(self, rows: Any) -> Ints | None:
         """Each row's class, where splits should keep the classes' shares."""
         return None
 
-    def own_test(self, data: DataT) -> DataT | None:
+    def own_test(self, rows: Any) -> Data | None:
         """Unseen data, where the task simulates its own and so takes no `split`."""
         return None
 
     @abstractmethod
     def evaluate(self, model: TaskModelT, data: DataT, warmup: int | None) -> Evaluation:
-        """Score a model on training, validation or test rows. `warmup` is the spec's `split.warmup`."""
+        """Score a model on encoded rows. `warmup` is the spec's `split.warmup`."""
 
     @abstractmethod
     def predict(self, model: TaskModelT, table: Table, options: PredictOptions) -> pd.DataFrame:
         """One row for each row of the table."""
 
-    @abstractmethod
-    def show(self, model: TaskModelT) -> Exhibit: ...
+    def show(self, model: TaskModelT) -> Exhibit:
+        return model.show(self.names)

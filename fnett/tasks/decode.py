@@ -6,16 +6,16 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from fnett.datasets.generators import fh_cdma_theory as theory
-from fnett.datasets.generators.fh_cdma import FhCdma
-from fnett.datasets.source import Source
-from fnett.datasets.table import Table
+from fnett.data.generators import fh_cdma_theory as theory
+from fnett.data.generators.fh_cdma import FhCdma
+from fnett.data.signals import Signals
+from fnett.data.source import Source
+from fnett.data.table import Table
 from fnett.errors import InputError
-from fnett.models.som.receiver import Receiver, Signals
-from fnett.tasks.contract import Evaluation, Exhibit, PredictOptions, Score, Task
+from fnett.interfaces.decoder import Decoder
+from fnett.tasks.contract import Evaluation, PredictOptions, Score, Task
 
 KEPT_MESSAGES = 1000  # of a simulation's decisions, so that memory does not grow with their number
-_WIDEST_SHOWN = 16
 
 
 def _channel(source: Source) -> FhCdma:
@@ -42,7 +42,7 @@ def _closed_forms(channel: FhCdma) -> dict[str, float]:
     }
 
 
-class DecodeTask(Task[Signals, Receiver]):
+class DecodeTask(Task[Signals, Decoder]):
     name = "decode"
     scores = (
         Score("word_error", "share of messages decoded wrongly"),
@@ -59,10 +59,10 @@ class DecodeTask(Task[Signals, Receiver]):
         messages = source.table.numbers(self.targets)[:, 0].astype(np.int64)
         return Signals(_channel(source), source.table.numbers(self.inputs), messages)
 
-    def own_test(self, data: Signals) -> Signals:
-        return replace(data, simulated=True)
+    def own_test(self, rows: Signals) -> Signals:
+        return replace(rows, simulated=True)
 
-    def evaluate(self, model: Receiver, data: Signals, warmup: int | None) -> Evaluation:
+    def evaluate(self, model: Decoder, data: Signals, warmup: int | None) -> Evaluation:
         blocks = data.channel.simulate() if data.simulated else [(data.messages, data.patterns)]
         errors, kept = 0, np.empty((0, 2), dtype=np.int64)
         for sent, received in blocks:
@@ -78,27 +78,9 @@ class DecodeTask(Task[Signals, Receiver]):
             scores |= _closed_forms(data.channel)
         return Evaluation(scores, pd.DataFrame(kept, columns=["message", "message_true"]))
 
-    def predict(self, model: Receiver, table: Table, options: PredictOptions) -> pd.DataFrame:
+    def predict(self, model: Decoder, table: Table, options: PredictOptions) -> pd.DataFrame:
         matrices = table.numbers(self.inputs)
         if (neither := (matrices != 0) & (matrices != 1)).any():
             row, entry = divmod(int(neither.argmax()), len(self.inputs))
             raise table.error(row, self.inputs[entry], f"an entry is 0 or 1, not {matrices[row, entry]:g}")
         return pd.DataFrame({"message": model.decide(matrices)})
-
-    def show(self, model: Receiver) -> Exhibit:
-        """The weight matrix as the paper prints it: a row for each entry and a column for each unit."""
-        order = np.argsort(model.units)
-        centred = model.kind == "learned"
-        weights = np.repeat(model.weights[order], model.chips, axis=1) - centred / self.q
-        export = pd.DataFrame(weights.T, columns=[f"message_{message}" for message in model.messages[order]])
-        export.insert(0, "entry", self.inputs)
-        lines = [
-            f"A receiver of {len(order)} units for {self.q} x {model.chips} matrices.",
-            "Each column is a unit, named by its message."
-            + (f" Weights are centred on the patterns' mean, 1/{self.q}." if centred else ""),
-        ]
-        if len(order) > _WIDEST_SHOWN:
-            return Exhibit(
-                [lines[0], "Its weights are too many to print: --format csv exports them."], export
-            )
-        return Exhibit(lines, export, table=export)

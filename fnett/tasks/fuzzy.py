@@ -8,17 +8,18 @@ import pandas as pd
 from pydantic import Field
 
 from fnett.arrays import Floats
-from fnett.datasets.fuzzy_columns import read_cells, read_variable
-from fnett.datasets.scaling import Scaler
-from fnett.datasets.source import Source
-from fnett.datasets.table import Table
-from fnett.datasets.variables import Variable
+from fnett.data.fuzzy_columns import read_cells, read_variable
+from fnett.data.fuzzy_rows import FuzzyData, end_names, side_by_side
+from fnett.data.scaling import Scaler
+from fnett.data.source import Shape, Source
+from fnett.data.table import Table
+from fnett.data.variables import Variable
 from fnett.errors import InputError, log
 from fnett.fuzzy import DEFAULT_CUTS, FuzzyArray
 from fnett.fuzzy.column import FuzzyColumn
 from fnett.fuzzy.words import VERY_POSSIBLY, LinguisticVariable
-from fnett.models.fuzzynet.data import FuzzyData, FuzzyModel, end_names, side_by_side
-from fnett.tasks.contract import Evaluation, Exhibit, PredictOptions, Score, Task
+from fnett.interfaces.fuzzy_map import FuzzyMap
+from fnett.tasks.contract import Evaluation, PredictOptions, Score, Task
 
 SCORED_CUTS = DEFAULT_CUTS
 """Every model is scored at these levels, whatever its own, so that scores can be compared."""
@@ -26,7 +27,7 @@ SCORED_CUTS = DEFAULT_CUTS
 _ENDS_IN_A_BLOCK = 2**18
 
 
-class FuzzyTask(Task[FuzzyData, FuzzyModel]):
+class FuzzyTask(Task[FuzzyData, FuzzyMap]):
     name: ClassVar[str] = "fuzzy"
     scores: ClassVar[tuple[Score, ...]] = (
         Score("mse_alpha", "mean squared error of the cuts' ends, with the training targets scaled to 0..1"),
@@ -35,6 +36,7 @@ class FuzzyTask(Task[FuzzyData, FuzzyModel]):
         Score("coverage", "share of the target's support inside the predicted one", higher_is_better=True),
         Score("label_accuracy", "share of rows whose best label is the target's", higher_is_better=True),
     )
+    shape = Shape(fuzzy_cells=True)
     predict_options: ClassVar[frozenset[str]] = frozenset({"cuts"})
 
     variables: dict[str, Variable] = Field(default_factory=dict)
@@ -66,23 +68,21 @@ class FuzzyTask(Task[FuzzyData, FuzzyModel]):
         ranges = {
             name: variable.words.range for name, variable in self.variables.items() if variable.words.range
         }
-        return FuzzyData(self.inputs, self.targets, columns(self.inputs), columns(self.targets), ranges)
+        return FuzzyData(
+            self.inputs, self.targets, columns(self.inputs), columns(self.targets), ranges, source.groups
+        )
 
-    def evaluate(self, model: FuzzyModel, data: FuzzyData, warmup: int | None) -> Evaluation:
+    def evaluate(self, model: FuzzyMap, data: FuzzyData, warmup: int | None) -> Evaluation:
         outputs = _outputs(model, data.input_columns)
         predicted, true = outputs.resample(SCORED_CUTS), data.targets(SCORED_CUTS)
         scores = fuzzy_errors(predicted, true, model.target_scaler)
         known = self._answers(true).add_suffix("_true")
         return Evaluation(scores | self._word_scores(predicted, true), self._answers(outputs).join(known))
 
-    def predict(self, model: FuzzyModel, table: Table, options: PredictOptions) -> pd.DataFrame:
+    def predict(self, model: FuzzyMap, table: Table, options: PredictOptions) -> pd.DataFrame:
         columns = [self.read_input(table, name) for name in self.inputs]
         model.input_scaler.note_outside(np.stack(side_by_side(columns, 2).support, axis=1))
         return self._answers(_outputs(model, columns), all_cuts=options.cuts)
-
-    def show(self, model: FuzzyModel) -> Exhibit:
-        names = (self.inputs, self.targets)
-        return Exhibit(model.describe(), model.export(*names), model.weight_table(*names))
 
     def read_input(self, table: Table, name: str) -> FuzzyColumn:
         """A variable of several columns may also come as one column of cells, as `invert` writes it."""
@@ -123,7 +123,7 @@ def target_spans(scaler: Scaler) -> Floats:
     return np.where(span > 1e-15 * np.abs(scaler.high), span, 1.0)
 
 
-def _outputs(model: FuzzyModel, columns: Sequence[FuzzyColumn]) -> FuzzyArray:
+def _outputs(model: FuzzyMap, columns: Sequence[FuzzyColumn]) -> FuzzyArray:
     """Rows are cut and propagated block by block, so that memory holds only the outputs of all."""
     rows = max(_ENDS_IN_A_BLOCK // (len(columns) * model.cuts), 64)
     blocks = [

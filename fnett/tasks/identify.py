@@ -1,24 +1,25 @@
 """Identifying a dynamic system: learn from a record of inputs and outputs, then simulate from inputs."""
 
+from dataclasses import replace
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from fnett.arrays import Bools, Floats, Ints
-from fnett.datasets.source import Source
-from fnett.datasets.table import Table
+from fnett.data.records import Records, latest_marked
+from fnett.data.source import Shape, Source
+from fnett.data.table import Table
 from fnett.errors import InputError, log
-from fnett.models.recurrent.model import DynamicModel
-from fnett.models.recurrent.records import Records, latest_marked
-from fnett.tasks.contract import Evaluation, Exhibit, PredictOptions, Score, Task
+from fnett.interfaces.dynamic import Dynamic
+from fnett.tasks.contract import Evaluation, PredictOptions, Score, Task
 
 _BLOWN_UP = 20.0
 """A run has diverged at this many times the largest standardised value that training or the rows held."""
 _CORRELATION_LAGS = 25
 
 
-class IdentifyTask(Task[Records, DynamicModel]):
+class IdentifyTask(Task[Records, Dynamic]):
     name = "identify"
     scores = (
         Score("rmse", "root mean squared error in free run, in the targets' units"),
@@ -26,7 +27,7 @@ class IdentifyTask(Task[Records, DynamicModel]):
         Score("one_step_rmse", "RMSE one step ahead, given all earlier measurements"),
         Score("last_value_rmse", "one-step RMSE of repeating the last measurement, with no model"),
     )
-    ordered = True
+    shape = Shape(ordered=True)
     predict_options = frozenset({"warmup", "horizon"})
 
     recording: str | None = None
@@ -43,9 +44,9 @@ class IdentifyTask(Task[Records, DynamicModel]):
 
     def read(self, source: Source) -> Records:
         table = source.table
-        starts = self._starts(table, break_at_gaps=source.spec.missing == "drop")
+        starts = self._starts(table, break_at_gaps=source.spec.missing != "refuse")
         inputs, outputs = table.numbers(self.inputs), table.numbers(self.targets)
-        return Records.of(inputs, outputs, starts, self.inputs + self.targets)
+        return replace(Records.of(inputs, outputs, starts, self.inputs + self.targets), groups=source.groups)
 
     def _starts(self, table: Table, break_at_gaps: bool = False) -> Bools:
         starts = np.arange(len(table)) == 0
@@ -59,7 +60,7 @@ class IdentifyTask(Task[Records, DynamicModel]):
             )
         return np.asarray(starts | table.gaps)
 
-    def evaluate(self, model: DynamicModel, data: Records, warmup: int | None) -> Evaluation:
+    def evaluate(self, model: Dynamic, data: Records, warmup: int | None) -> Evaluation:
         warmup = data.default_warmup if warmup is None else warmup
         rows = np.flatnonzero(data.ages >= warmup)
         if not rows.size:
@@ -110,7 +111,7 @@ class IdentifyTask(Task[Records, DynamicModel]):
         table = pd.DataFrame(found, columns=["target", "against", "lag", "correlation"])
         return table.assign(bound=1.96 / np.sqrt(len(rows)))
 
-    def predict(self, model: DynamicModel, table: Table, options: PredictOptions) -> pd.DataFrame:
+    def predict(self, model: Dynamic, table: Table, options: PredictOptions) -> pd.DataFrame:
         starts = self._starts(table)
         first = latest_marked(starts)
         ages = np.arange(len(table)) - first
@@ -134,7 +135,7 @@ class IdentifyTask(Task[Records, DynamicModel]):
             log.warning("The simulation diverged: it blows up at line %d.", table.lines[blown[0]])
         return pd.DataFrame(predicted, columns=list(self.targets))
 
-    def _warmup(self, model: DynamicModel, table: Table, ages: Ints) -> int:
+    def _warmup(self, model: Dynamic, table: Table, ages: Ints) -> int:
         """As many rows as the model looks back, or as many as come with outputs if those are fewer."""
         if not all(table.has(name) for name in self.targets):
             return 0
@@ -142,12 +143,8 @@ class IdentifyTask(Task[Records, DynamicModel]):
         blank = np.any([table.take(early).blank(name, words=False) for name in self.targets], axis=0)
         return int(ages[early][blank].min(initial=model.memory))
 
-    def show(self, model: DynamicModel) -> Exhibit:
-        lines, weights = model.describe(self.inputs + self.targets)
-        return Exhibit([*lines, f"A warm-up of {model.memory} rows sets its state."], weights)
 
-
-def _note_short(model: DynamicModel, warmup: int) -> None:
+def _note_short(model: Dynamic, warmup: int) -> None:
     if (needed := model.for_warmup(warmup).memory) > warmup:
         log.warning("A warm-up of %d rows is shorter than the %d that set the model's state.", warmup, needed)
 
@@ -156,7 +153,7 @@ def _rms(errors: Floats) -> Floats:
     return np.asarray(np.sqrt(np.mean(errors**2, axis=0)))
 
 
-def _blown_up(model: DynamicModel, data: Records, predicted: Floats) -> Bools:
+def _blown_up(model: Dynamic, data: Records, predicted: Floats) -> Bools:
     scaler = model.scaler
     largest = np.abs(scaler.apply(np.vstack([data.values, scaler.low, scaler.high]))).max(initial=1.0)
     scaled = (predicted - scaler.offset[data.inputs :]) / scaler.scale[data.inputs :]

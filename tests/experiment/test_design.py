@@ -6,7 +6,7 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fnett.datasets.bundled import BUNDLED
+from fnett.data.bundled import BUNDLED
 from fnett.errors import InputError
 from fnett.experiment.design import load_design
 from fnett.experiment.schema import spec_schema

@@ -47,7 +47,7 @@ def one_bit_changed(whole):
         (lambda whole: repacked(whole, array0=np.array([{}], dtype=object)), "is damaged"),
         (lambda whole: b"x,y\n1,2\n", "is not a fnett model"),
         (foreign, "is not a fnett model"),
-        (lambda whole: repacked(whole, {"format": 2}), "format 2, from a newer fnett"),
+        (lambda whole: repacked(whole, {"format": 99}), "format 99, from a newer fnett"),
     ],
 )
 def test_a_file_that_is_no_good_model_is_named_as_such(whole, tmp_path, spoil, message):

@@ -54,7 +54,7 @@ def test_test_rows_change_neither_model_nor_sweep_winner(task, tmp_path):
 
 
 def test_a_test_set_is_matched_by_position(rows, tmp_path):
-    rows = rows.assign(x2=rows["x"], z2=rows["z"], y2=rows["y"])
+    rows = rows.assign(x2=rows["x"] + 1e-9, z2=rows["z"], y2=rows["y"])
     data = {"inputs": ["x", "z"], "targets": ["y"]}
     results = run(
         rows, tmp_path, data=data, split={"test": {"inputs": ["x2", "z2"], "targets": ["y2"]}}, trainers="lda"

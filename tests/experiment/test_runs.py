@@ -15,7 +15,7 @@ import pandas as pd
 import psutil
 import pytest
 
-from fnett.models.som.som import Som
+from fnett.families.som.som import Som
 from tests.conftest import COMMAND, read_output, same_numbers, wait_until
 
 QUICK = "task: cluster\ndata: {file: points.csv}\nsplit: {test_fraction: 0.25}\nseeds: %s\ntrainers: [som]\n"

@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 import yaml
 
-from fnett.datasets.bundled import BUNDLED
-from fnett.models.som.psom import Psom, PsomOptions
+from fnett.data.bundled import BUNDLED
+from fnett.families.som.psom import Psom, PsomOptions
 from fnett.report.claims import read_claims
 from tests import samples
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from sklearn import metrics
 
-from fnett.models.sugeno.data import ClassData
+from fnett.data.rows import ClassData
 from fnett.tasks.classify import ClassifyTask
 from tests.conftest import read_output
 from tests.sugeno_cases import classifier

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from fnett.datasets.generators.blobs import Blobs
+from fnett.data.generators.blobs import Blobs
 from tests.conftest import read_output
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from fnett.datasets.generators.fh_cdma import FhCdma
+from fnett.data.generators.fh_cdma import FhCdma
 from tests.conftest import ROOT, read_output
 
 EXAMPLE = ROOT / "data/fh_cdma_example.csv"

@@ -3,12 +3,12 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
-from fnett.datasets.reader import parse_table
-from fnett.datasets.table import Table
+from fnett.data.reading.reader import parse_table
+from fnett.data.table import Table
 from fnett.errors import InputError
 from fnett.experiment.model_file import SavedModel, model_bytes, read_model
-from fnett.models.contract import unobserved
-from fnett.models.fuzzynet.linear import FuzzyLinear
+from fnett.families.fuzzynet.linear import FuzzyLinear
+from fnett.interfaces.trainer import unobserved
 from fnett.tasks.contract import PredictOptions
 from fnett.tasks.fuzzy import FuzzyTask
 from tests.fuzzy_cases import experiment, load

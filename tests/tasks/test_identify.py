@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from fnett.models.recurrent.lags import Lags
-from fnett.models.recurrent.model import standardise
-from fnett.models.recurrent.network import NarxModel, Network
+from fnett.families.recurrent.lags import Lags
+from fnett.families.recurrent.network import NarxModel, Network
+from fnett.families.recurrent.trainer import standardise
 from fnett.tasks.identify import IdentifyTask
 from tests.conftest import ROOT
 from tests.recurrent_cases import records, resonate
@@ -112,8 +112,8 @@ def test_recordings_are_kept_apart_in_training_and_prediction(train, predict):
 def test_an_empty_row_is_never_closed_up(train):
     lines = RECORD.to_csv(index=False).splitlines()
     text = "\n".join([*lines[:80], ",,", *lines[90:]])
-    assert "line 81: an empty row inside a time series" in train(text, status=2)
-    assert train(text, missing="drop")["train_rmse"][0] < 1e-6
+    assert "line 81: an empty row inside a time series" in train(text, missing="refuse", status=2)
+    assert train(text)["train_rmse"][0] < 1e-6
 
 
 def test_the_report_draws_the_free_run_and_the_correlations(train, fnett):

@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from fnett.models.sugeno.data import RegressionData
+from fnett.data.rows import RegressionData
+from fnett.data.scaling import Scaler
 from fnett.tasks.regress import RegressTask
 from tests.conftest import read_output
 from tests.sugeno_cases import regressor
@@ -15,9 +16,10 @@ X = np.linspace(0, 1, 50)
 def test_scores_of_known_errors():
     targets = np.c_[X, 10 * X]
     model = regressor(X[:, None], targets)
-    task = RegressTask(inputs=("x",), targets=("a", "b"))
+    task = RegressTask(inputs=("x",), targets=("a", "b"), target_scaler=Scaler.standard(targets))
     shifted = RegressionData(X[:, None], targets + np.array([3, 4]))
-    expected = {"rmse": 12.5**0.5, "nrmse": (3 + 0.4) / 2 / X.std()}
+    expected = {"rmse": 12.5**0.5, "nrmse": (3 + 0.4) / 2 / X.std(), "mae": 3.5}
+    expected["r2"] = 1 - (9 + 0.16) / 2 / X.var()
     assert task.evaluate(model, shifted, None).scores == pytest.approx(expected, rel=1e-3)
     assert task.evaluate(model, shifted.take(np.array([5])), None).scores == pytest.approx(expected, rel=1e-3)
 

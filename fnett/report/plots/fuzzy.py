@@ -1,4 +1,4 @@
-"""Predicted and known fuzzy numbers as bands, and a network's fuzzy weights."""
+"""Predicted and known fuzzy numbers as bands."""
 
 from collections.abc import Iterator
 
@@ -6,23 +6,16 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from fnett.experiment.model_file import SavedModel
-from fnett.models.fuzzynet.data import end_names
-from fnett.models.fuzzynet.network import Network
-from fnett.report.plots.contract import Plot, Subject, literal, new_figure
+from fnett.data.fuzzy_rows import end_names
+from fnett.interfaces.plots import Plot, literal, new_figure
+from fnett.report.plots.subject import Subject
 
 _MOST_TARGETS = 4
 _MOST_ROWS = 60
-_MOST_WEIGHTS = 24
 
 
 def plots(subject: Subject) -> Iterator[Plot]:
-    saved = subject.saved
-    if saved is None:
-        return
-    yield _bands(pd.concat(subject.scored("predictions")), saved.task.targets, subject.part)
-    if isinstance(saved.model, Network) and saved.model.is_fuzzy:
-        yield _weights(saved, saved.model)
+    yield _bands(pd.concat(subject.scored("predictions")), subject.targets, subject.part)
 
 
 def _bands(predictions: pd.DataFrame, targets: tuple[str, ...], part: str) -> Plot:
@@ -53,25 +46,3 @@ def _bars(axes: Axes, corners: pd.DataFrame, offset: float, colour: str, label: 
     axes.bar(places, d - a, 0.36, a, color=colour, alpha=0.3, linewidth=0)
     # The edge keeps a core of no width visible.
     axes.bar(places, c - b, 0.3, b, color=colour, edgecolor=colour, linewidth=0.9, label=label)
-
-
-def _weights(saved: SavedModel, network: Network) -> Plot:
-    cuts = network.export(saved.task.inputs, saved.task.targets)
-    supports = cuts[cuts["alpha"] == 0]
-    widest = (supports["upper"] - supports["lower"]).nlargest(_MOST_WEIGHTS).index
-    figure = new_figure(height=1 + 0.2 * len(widest))
-    axes = figure.subplots()
-    names = []
-    for line, first in enumerate(widest[::-1]):
-        weight = cuts.iloc[first : first + network.cuts]
-        # Weights lie far apart for their widths, so each is drawn around the middle of its own core.
-        core = weight.iloc[-1]
-        middle = (core["lower"] + core["upper"]) / 2
-        ends = weight["lower"] - middle, weight["upper"] - middle
-        axes.fill_betweenx(line + 0.85 * weight["alpha"], *ends, color="C0", linewidth=1)
-        names.append(literal(f"{core['from']} → {core['to']}: {middle:.3g}"))
-    axes.set_yticks(np.arange(len(names)) + 0.4, names, fontsize="small")
-    axes.set_xlabel("distance from the middle of the weight's core, on variables scaled to 0..1")
-    axes.margins(y=0.01)
-    caption = f"Membership functions of the {len(widest)} widest of {len(supports)} weights."
-    return Plot("fuzzy weights", caption, figure)

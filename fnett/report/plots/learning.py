@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from matplotlib.ticker import NullLocator
 
+from fnett.interfaces.plots import Plot, literal, new_figure
 from fnett.report.grid import number
-from fnett.report.plots.contract import Plot, Subject, literal, new_figure
+from fnett.report.plots.subject import Subject
 
 _COLUMNS = 4
 

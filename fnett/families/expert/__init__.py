@@ -1,0 +1,1 @@
+"""Models that an expert writes: formulas and rule bases."""

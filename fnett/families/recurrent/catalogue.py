@@ -1,0 +1,14 @@
+"""What this family offers."""
+
+from fnett.families.recurrent.arx import Arx
+from fnett.families.recurrent.classic import NarxClassic
+from fnett.families.recurrent.esn import Esn
+from fnett.families.recurrent.fixed_feedback import NarxFixedFeedback
+from fnett.families.recurrent.narx import Narx
+from fnett.families.recurrent.network import NarxModel
+from fnett.families.recurrent.reservoir import Reservoir
+from fnett.interfaces.trainer import Catalogue
+
+CATALOGUE = Catalogue(
+    trainers=(Narx, NarxFixedFeedback, NarxClassic, Esn, Arx), models=(NarxModel, Reservoir)
+)

@@ -1,0 +1,21 @@
+"""Models that take fuzzy numbers and give fuzzy numbers."""
+
+from abc import abstractmethod
+
+from pydantic import Field
+
+from fnett.data.scaling import Scaler
+from fnett.fuzzy import MOST_CUTS, FuzzyArray
+from fnett.interfaces.model import Model
+
+
+class FuzzyMap(Model):
+    """The scalers' `low` and `high` span the training supports."""
+
+    cuts: int = Field(ge=2, le=MOST_CUTS)
+    input_scaler: Scaler
+    target_scaler: Scaler
+
+    @abstractmethod
+    def predict(self, inputs: FuzzyArray) -> FuzzyArray:
+        """(rows, inputs) to (rows, targets) in original units, at the model's own count of cuts."""

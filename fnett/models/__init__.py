@@ -1,1 +1,0 @@
-"""The trainer contract and the four families, which do not import each other."""

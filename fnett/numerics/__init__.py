@@ -1,0 +1,1 @@
+"""Solvers and linear algebra over plain arrays and callables. They never see a model."""

@@ -1,1 +1,0 @@
-"""Solvers over flat vectors and callables. They never see a model."""

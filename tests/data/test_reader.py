@@ -1,0 +1,196 @@
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from fnett.data.reading.reader import ReadOptions, parse_table
+from fnett.data.source import Shape, load_source
+from fnett.data.spec import DataSpec
+from fnett.errors import InputError
+from fnett.writing import frame_csv
+
+NUMBERS = [[1.5, -2.0], [1234.25, 0.001], [3.0, 40.0]]
+CLEAN = "x,y,kind\n1.5,-2,Muy Alto\n1234.25,0.001,bajo\n3,40,bajo\n"
+SEMICOLONS = CLEAN.replace(",", ";").replace(".", ",")
+SAVED_AS = {
+    "clean": CLEAN,
+    "semicolons and decimal commas": SEMICOLONS,
+    "semicolons and points": CLEAN.replace(",", ";"),
+    "tabs": CLEAN.replace(",", "\t"),
+    "tabs and decimal commas": SEMICOLONS.replace(";", "\t"),
+    "bars": CLEAN.replace(",", "|"),
+    "aligned spaces": '  x     y   kind\n  1.5  -2  "Muy Alto"\n1234.25 0.001  bajo \n\t3  40 bajo\n',
+    "comment mark on the header": '# x y kind\n1.5 -2 "Muy Alto"\n1234.25 1e-3 bajo\n3 40 bajo\n',
+    "spaces after commas": CLEAN.replace(",", " , "),
+    "trailing separator": CLEAN.replace("\n", ",\n"),
+    "many trailing separators": SEMICOLONS.replace("\n", ";;;;\n"),
+    "sep line": "sep=;\n" + SEMICOLONS,
+    "titles": "Values of x and y, 2026\nx\n\nMeasured by: Ana,,\n" + CLEAN,
+    "empty rows": "\n,,\n" + CLEAN.replace("\n1234", "\n\n,,\n  \n1234") + ",,\n\n",
+    "windows line ends": CLEAN.replace("\n", "\r\n"),
+    "old mac line ends": CLEAN.replace("\n", "\r"),
+    "no last line end": CLEAN.strip(),
+    "letter case": CLEAN.replace("x,y,kind", " X ,Y,KIND"),
+    "all quoted": "".join('"' + line.replace(";", '","') + '"\n' for line in SEMICOLONS.splitlines()),
+    "thousands": SEMICOLONS.replace("1234,25", "1.234,25"),
+    "thousands in quotes": CLEAN.replace("1234.25", '"1,234.25"'),
+    "thousands by spaces": SEMICOLONS.replace("1234,25", "1\u00a0234,25"),
+    "typographic minus": CLEAN.replace("-", "\u2212"),
+    "index column": ",x,y,kind\n0,1.5,-2,Muy Alto\n1,1234.25,0.001,bajo\n2,3,40,bajo\n",
+    "reordered with a note": 'kind,note,y,x\nMuy Alto,"a,\nb",-2,1.5\nbajo,,0.001,1234.25\nbajo,#N/A,40,3\n',
+}
+
+
+def read(text, wanted=("x", "y"), **options):
+    content = text if isinstance(text, bytes) else text.encode()
+    return parse_table(content, "t.csv", wanted, ReadOptions(**options))
+
+
+def workbook(**sheets):
+    stream = io.BytesIO()
+    with pd.ExcelWriter(stream) as writer:
+        for name, frame in sheets.items():
+            frame.to_excel(writer, sheet_name=name, index=False, startrow=2, startcol=1)
+    return stream.getvalue()
+
+
+@pytest.mark.parametrize("wanted", [("x", "y", "kind"), ("kind",), ()])
+@pytest.mark.parametrize("form", SAVED_AS)
+def test_every_ordinary_way_of_saving_gives_the_clean_table(form, wanted):
+    table = read(SAVED_AS[form], wanted)
+    assert table.numbers(["x", "y"]).tolist() == NUMBERS
+    assert table.texts("kind").tolist() == ["Muy Alto", "bajo", "bajo"]
+
+
+@pytest.mark.parametrize(
+    ("word", "encoding"),
+    [(word, code) for word in ("año", "赤拟谷盗") for code in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le")]
+    + [("año", "cp1252"), ("coração", "cp1252"), ("赤拟谷盗", "gbk"), ("lươ\u0323ng", "cp1258")],
+)
+def test_encodings_are_detected(word, encoding):
+    table = read(f"{word},x\n{word},1\n".encode(encoding), ["x"])
+    assert table.has(word)
+    assert table.texts(word)[0] == word.replace("ơ\u0323", "ợ")
+
+
+def test_a_doubtful_encoding_is_refused_until_it_is_named():
+    content = "x,y\n1,低\n2,中\n3,高\n".encode("gbk")
+    with pytest.raises(InputError, match=r"in doubt.*data\.encoding"):
+        read(content)
+    assert read(content, encoding="gbk").texts("y").tolist() == ["低", "中", "高"]
+
+
+def test_a_workbook_is_read_from_the_sheet_that_has_the_columns():
+    frame = pd.read_csv(io.StringIO(CLEAN))
+    table = read(workbook(notes=pd.DataFrame({"about": ["this"]}), data=frame))
+    assert table.numbers(["x", "y"]).tolist() == NUMBERS
+    assert table.lines.tolist() == [4, 5, 6]
+    twice = workbook(first=frame, second=frame.assign(x=7))
+    with pytest.raises(InputError, match=r"data\.sheet.*first, second"):
+        read(twice)
+    assert read(twice, sheet="second").numbers(["x"]).ravel().tolist() == [7, 7, 7]
+
+
+def test_classes_stay_as_typed():
+    assert read("x,y\n1,None\n2,NA\n3,01\n4,1\n").texts("y").tolist() == ["None", "NA", "01", "1"]
+    assert read("x,y\n1,01\n\n2,1\n3,1.0\n").take(slice(1, 3)).texts("y").tolist() == ["1", "1.0"]
+    assert read("x,y\n1,TRUE\n2,false\n").texts("y").tolist() == ["TRUE", "false"]
+
+
+def test_text_that_was_guarded_against_spreadsheets_reads_back():
+    labels = ["=1+1", "@home", "-1", "+", "'quoted"]
+    text = frame_csv(pd.DataFrame({"=x": labels, "y": 1}))
+    assert text.splitlines()[:4] == ["'=x,y", "'=1+1,1", "'@home,1", "-1,1"]
+    assert read(text, ["=x", "y"]).texts("=x").tolist() == labels
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("x,y\n1,2\n\n3,\n", "line 4, column 'y': the cell is empty"),
+        ("title\nx,y\n1,2\n#N/A,4\n", "line 4, column 'x': '#N/A' is not a number"),
+        ("x,y\n1,2\n3,inf\n", "line 3, column 'y': 'inf' is not a number"),
+        ("x,y\n1,True\n3,False\n", "line 2, column 'y': 'True' is not a number"),
+        ('n,x,y\n"a\nb",1,2\nc,3,?\n', "line 4, column 'y'"),
+        ("x,y\n1,5,2,5\n", "line 2: there are more cells than the 2 columns"),
+        ("x,y\n1,2\n3,4,5\n", "line 3: there are more cells"),
+        ("x,y\n1,2\n3,tri(1, 2, 3)\n", "line 3: there are more cells.*quotes"),
+        ("x y z\n1 2 3\n4 5\n", "line 3: there are fewer cells"),
+        ('x,y\n1,2\n3,"4\n5,6\n', "line 3: a quotation mark is never closed"),
+        ("x;y\n1,5;2\n2,5;3\n3.25;4\n", "line 4, column 'x': '3.25' has '.'"),
+        ("x,x,y\n1,2,3\n", "2 columns called 'x'"),
+        ("x,why\n1,2\n", "no column 'y'"),
+        ("1,2\n3,4\n", "no header line.*data.columns"),
+        ("x,y\n\n", "no rows"),
+        ("\n", "is empty"),
+        (b"PK\x03\x04 cut short", "not a readable .xlsx"),
+        (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "not text"),
+    ],
+)
+def test_a_bad_table_names_its_place_and_cause(text, message):
+    with pytest.raises(InputError, match=rf"t\.csv.*{message}"):
+        read(text).numbers(["x", "y"])
+
+
+@pytest.mark.parametrize(
+    ("text", "as_point", "as_comma"),
+    [
+        ("x;y\n1.234;2\n12;3\n", 1.234, 1234),
+        ("x;y\n1.234;2,5\n12;3\n", 1.234, 1234),
+        ("x\ty\n1,234\t2\n12\t3\n", 1234, 1.234),
+        ('x,y\n"1,234",2\n12,3\n', 1234, 1.234),
+    ],
+)
+def test_a_possible_thousand_is_refused_until_the_decimal_mark_is_set(text, as_point, as_comma):
+    with pytest.raises(InputError, match=r"line 2, column 'x'.*could be thousands.*data\.decimal"):
+        read(text).numbers(["x"])
+    assert read(text, decimal=".").numbers(["x"])[0, 0] == as_point
+    assert read(text, decimal=",").numbers(["x"])[0, 0] == as_comma
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "  1.5e+00\t  2\t\n  3\t  4\t\n",
+        "% made by MATLAB 7\n1.5 2\n3 4\n",
+        "1,5;2\n3;4\n",
+        "y,x\n2,1.5\n4,3\n",
+    ],
+)
+def test_columns_name_a_file_with_no_header_and_yield_to_a_header(text):
+    assert read(text, columns=("x", "y")).numbers(["x", "y"]).tolist() == [[1.5, 2], [3, 4]]
+
+
+def test_a_single_column_is_not_split():
+    assert read("air temp\n1,5\n2,25\n", ["air temp"]).numbers(["air temp"]).ravel().tolist() == [1.5, 2.25]
+
+
+def test_empty_rows_leave_a_trace_for_series():
+    assert read("x,y\n1,2\n3,4\n\n5,6\n7,8\n\n").gaps.tolist() == [False, False, True, False]
+
+
+def test_dropping_incomplete_rows_keeps_a_class_called_na(tmp_path):
+    (tmp_path / "t.csv").write_text("x,y\n1,NA\nnan,b\n,b\n4,\n5,#N/A\n6,b\n")
+    spec = DataSpec(file="t.csv", targets=["y"], missing="drop")
+    table = load_source(spec, tmp_path, Shape(class_targets=True)).table
+    assert table.numbers(["x"]).ravel().tolist() == [1, 6]
+    assert table.texts("y").tolist() == ["NA", "b"]
+
+
+@settings(max_examples=300, derandomize=True, deadline=None)
+@given(
+    st.text('xy12.,;\t "\n\r-e#ñ\0', max_size=40) | st.binary(max_size=40),
+    st.sampled_from(["", "x,y\n", "x y\n"]),
+)
+def test_any_content_gives_finite_numbers_or_a_clean_error(content, header):
+    try:
+        numbers = read(
+            header.encode() + (content if isinstance(content, bytes) else content.encode())
+        ).numbers("xy")
+    except InputError as error:
+        assert "t.csv" in str(error)
+    else:
+        assert np.isfinite(numbers).all()

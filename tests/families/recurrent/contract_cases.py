@@ -1,0 +1,17 @@
+"""What tests/test_contract.py needs to know of this family."""
+
+QUICK = {"narx": {"networks": 2}, "esn": {"units": 40, "washout": 10}}
+OTHER = {
+    "epochs": 3,
+    "feedback": True,
+    "input_scaling": 0.013,
+    "lags": 5,
+    "leak": 0.37,
+    "links": 3,
+    "networks": 5,
+    "radius": 0,
+    "ridge": 0.37,
+    "units": 9,
+    "washout": 20,
+}
+OTHER_FOR = {("identify", "esn", "radius"): 0.3, ("identify", "esn", "feedback"): (True, {"feedback": False})}
