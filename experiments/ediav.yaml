@@ -80,7 +80,7 @@ data:
       labels:
         Nada: tri(0.75, 1, 1.25)
         Quema: trap(1.5, 1.75, 2, 2)
-        Recubrimiento: tri(0.25, 0.5, 0.75)
+        Recubrimiento: tri(0.5, 0.75, 1)
         Mixto: trap(1.5, 1.75, 2, 2)
     # Kinds of waste, then evident impacts. A list of labels divides the range evenly.
     tyres: {range: [0, 5], labels: [Pocos, Algunos, Muchos]}

@@ -42,7 +42,7 @@ _EVIDENT_IMPACTS = {
 _TREATMENTS = {
     "Nada": (1, 1, 1, 1, 1, 1, 1),
     "Quema": (0.75, 0.75, 1, None, None, 1.5, None),
-    "Recubrimiento": (None, 1, 1.25, 0.5, None, 0.75, 0.5),
+    "Recubrimiento": (None, 1, 1.25, 0.5, None, 0.75, 0.75),
     "Mixto": (1, 1, 1.25, None, None, 0.75, None),
 }
 _PROBABILITY = {
