@@ -11,6 +11,7 @@ from fnett.data.scaling import Scaler
 from fnett.data.splits import groups_of
 from fnett.fuzzy import FuzzyArray, alpha_levels
 from fnett.fuzzy.column import FuzzyColumn, Outlines
+from fnett.fuzzy.words import LinguisticVariable
 
 
 @dataclass(frozen=True)
@@ -19,8 +20,8 @@ class FuzzyData:
     target_names: tuple[str, ...]
     input_columns: tuple[FuzzyColumn, ...]
     target_columns: tuple[FuzzyColumn, ...]
-    ranges: Mapping[str, tuple[float, float]] = field(default_factory=dict)
-    """The ranges that the spec declares, by name."""
+    words: Mapping[str, LinguisticVariable] = field(default_factory=dict)
+    """The range and labels of each input, target and other variable that the spec declares, by name."""
     groups: Ints | None = None
     """Rows with the same number stay on one side of any split."""
 
@@ -39,6 +40,11 @@ class FuzzyData:
     def __len__(self) -> int:
         return len(self.input_columns[0])
 
+    @property
+    def ranges(self) -> dict[str, tuple[float, float]]:
+        """The ranges that the spec declares, by name."""
+        return {name: words.range for name, words in self.words.items() if words.range}
+
     def take(self, rows: Ints) -> Self:
         return replace(
             self,
@@ -56,9 +62,14 @@ class FuzzyData:
         return side_by_side(self.target_columns, cuts)
 
     def scalers(self, *, declared: bool = False) -> tuple[Scaler, Scaler]:
-        """For inputs and targets: to 0..1 over the supports, widened to the `declared` ranges if asked."""
+        """For inputs and targets: to 0..1 over the supports, widened to the `declared` ranges if asked.
+
+        With no rows, they span the declared ranges, and a variable that has none counts as a constant 0.
+        """
 
         def fitted(numbers: FuzzyArray, names: tuple[str, ...]) -> Scaler:
+            if not len(numbers):
+                return Scaler.unit_range(np.transpose([self.ranges.get(name, (0.0, 0.0)) for name in names]))
             seen = Scaler.unit_range(np.concatenate(numbers.support))
             if not declared:
                 return seen

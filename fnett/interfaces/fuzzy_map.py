@@ -2,8 +2,10 @@
 
 from abc import abstractmethod
 
+import numpy as np
 from pydantic import Field
 
+from fnett.arrays import Bools
 from fnett.data.scaling import Scaler
 from fnett.fuzzy import MOST_CUTS, FuzzyArray
 from fnett.interfaces.model import Model
@@ -19,3 +21,7 @@ class FuzzyMap(Model):
     @abstractmethod
     def predict(self, inputs: FuzzyArray) -> FuzzyArray:
         """(rows, inputs) to (rows, targets) in original units, at the model's own count of cuts."""
+
+    def answers(self, inputs: FuzzyArray) -> Bools:
+        """(rows, targets): where the model has an answer. Elsewhere, what `predict` gives means nothing."""
+        return np.ones((len(inputs), len(self.target_scaler.low)), dtype=bool)

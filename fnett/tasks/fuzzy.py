@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from fnett.arrays import Floats
+from fnett.arrays import Bools, Floats
 from fnett.data.fuzzy_columns import read_cells, read_variable
 from fnett.data.fuzzy_rows import FuzzyData, end_names, side_by_side
 from fnett.data.scaling import Scaler
@@ -35,6 +35,7 @@ class FuzzyTask(Task[FuzzyData, FuzzyMap]):
         Score("ambiguity_rmse", "root mean squared error of the cuts' widths, in the target's units"),
         Score("coverage", "share of the target's support inside the predicted one", higher_is_better=True),
         Score("label_accuracy", "share of rows whose best label is the target's", higher_is_better=True),
+        Score("answered", "share of rows that get an answer; others are not scored", higher_is_better=True),
     )
     shape = Shape(fuzzy_cells=True)
     predict_options: ClassVar[frozenset[str]] = frozenset({"cuts"})
@@ -47,9 +48,7 @@ class FuzzyTask(Task[FuzzyData, FuzzyMap]):
             raise InputError(
                 f"fuzzy needs at least one name in `data.{'targets' if source.inputs else 'inputs'}`"
             )
-        used = source.inputs + source.targets
-        variables = {name: variable for name, variable in source.spec.variables.items() if name in used}
-        return cls(inputs=source.inputs, targets=source.targets, variables=variables)
+        return cls(inputs=source.inputs, targets=source.targets, variables=source.spec.variables)
 
     def variable(self, name: str) -> Variable:
         return self.variables.get(name) or Variable()
@@ -65,24 +64,30 @@ class FuzzyTask(Task[FuzzyData, FuzzyMap]):
         def columns(names: tuple[str, ...]) -> tuple[FuzzyColumn, ...]:
             return tuple(read_variable(source.table, name, self.variable(name)) for name in names)
 
-        ranges = {
-            name: variable.words.range for name, variable in self.variables.items() if variable.words.range
-        }
+        words = {name: self.words(name) for name in (*self.inputs, *self.targets, *self.variables)}
         return FuzzyData(
-            self.inputs, self.targets, columns(self.inputs), columns(self.targets), ranges, source.groups
+            self.inputs, self.targets, columns(self.inputs), columns(self.targets), words, source.groups
         )
 
     def evaluate(self, model: FuzzyMap, data: FuzzyData, warmup: int | None) -> Evaluation:
-        outputs = _outputs(model, data.input_columns)
-        predicted, true = outputs.resample(SCORED_CUTS), data.targets(SCORED_CUTS)
-        scores = fuzzy_errors(predicted, true, model.target_scaler)
-        known = self._answers(true).add_suffix("_true")
-        return Evaluation(scores | self._word_scores(predicted, true), self._answers(outputs).join(known))
+        outputs, answered = _outputs(model, data.input_columns)
+        true, scored = data.targets(SCORED_CUTS), answered.all(axis=1)
+        scores = {"answered": float(scored.mean())}
+        if scored.any():
+            pair = outputs[scored].resample(SCORED_CUTS), true[scored]
+            scores = fuzzy_errors(*pair, model.target_scaler) | self._word_scores(*pair) | scores
+        known = self._answers(true, np.ones_like(answered)).add_suffix("_true")
+        return Evaluation(scores, self._answers(outputs, answered).join(known))
 
     def predict(self, model: FuzzyMap, table: Table, options: PredictOptions) -> pd.DataFrame:
         columns = [self.read_input(table, name) for name in self.inputs]
         model.input_scaler.note_outside(np.stack(side_by_side(columns, 2).support, axis=1))
-        return self._answers(_outputs(model, columns), all_cuts=options.cuts)
+        outputs, answered = _outputs(model, columns)
+        if lacking := int((~answered).any(axis=1).sum()):
+            log.warning(
+                "The model has no answer for %d of %d rows, which are left empty.", lacking, len(table)
+            )
+        return self._answers(outputs, answered, all_cuts=options.cuts)
 
     def read_input(self, table: Table, name: str) -> FuzzyColumn:
         """A variable of several columns may also come as one column of cells, as `invert` writes it."""
@@ -94,15 +99,19 @@ class FuzzyTask(Task[FuzzyData, FuzzyMap]):
             log.warning("%s has no column %r, so %r is read as crisp.", table.source, others[0], name)
         return read_cells(table, name, variable.words)
 
-    def _answers(self, numbers: FuzzyArray, all_cuts: bool = False) -> pd.DataFrame:
+    def _answers(self, numbers: FuzzyArray, answered: Bools, all_cuts: bool = False) -> pd.DataFrame:
         shown = numbers if all_cuts else numbers.resample(2)
-        outline, values = shown.outline, numbers.value
+        outline, values = (
+            np.where(answered[..., None], shown.outline, np.nan),
+            np.where(answered, numbers.value, np.nan),
+        )
         columns: dict[str, Any] = {}
         for index, name in enumerate(self.targets):
             columns |= dict(zip(end_names([name], shown.cuts), outline[:, index].T, strict=True))
             columns[f"{name}_value"] = values[:, index]
             if (words := self.words(name)).labels:
-                columns[f"{name}_words"] = words.describe(numbers[:, index].resample(SCORED_CUTS))
+                texts = words.describe(numbers[:, index].resample(SCORED_CUTS))
+                columns[f"{name}_words"] = np.where(answered[:, index], texts, "")
         return pd.DataFrame(columns)
 
     def _word_scores(self, predicted: FuzzyArray, true: FuzzyArray) -> dict[str, float]:
@@ -123,16 +132,15 @@ def target_spans(scaler: Scaler) -> Floats:
     return np.where(span > 1e-15 * np.abs(scaler.high), span, 1.0)
 
 
-def _outputs(model: FuzzyMap, columns: Sequence[FuzzyColumn]) -> FuzzyArray:
-    """Rows are cut and propagated block by block, so that memory holds only the outputs of all."""
+def _outputs(model: FuzzyMap, columns: Sequence[FuzzyColumn]) -> tuple[FuzzyArray, Bools]:
+    """The outputs and which are answers. Rows are cut block by block, so that memory holds few inputs."""
     rows = max(_ENDS_IN_A_BLOCK // (len(columns) * model.cuts), 64)
-    blocks = [
-        model.predict(
-            side_by_side([column.take(slice(start, start + rows)) for column in columns], model.cuts)
-        )
-        for start in range(0, len(columns[0]), rows)
-    ]
-    return FuzzyArray(np.concatenate([y.lower for y in blocks]), np.concatenate([y.upper for y in blocks]))
+    outlines, answered = [], []
+    for start in range(0, len(columns[0]), rows):
+        inputs = side_by_side([column.take(slice(start, start + rows)) for column in columns], model.cuts)
+        outlines.append(model.predict(inputs).outline)
+        answered.append(model.answers(inputs))
+    return FuzzyArray.from_outline(np.concatenate(outlines)), np.concatenate(answered)
 
 
 def fuzzy_errors(predicted: FuzzyArray, true: FuzzyArray, target_scaler: Scaler) -> dict[str, float]:

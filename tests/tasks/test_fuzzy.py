@@ -8,6 +8,7 @@ from fnett.data.table import Table
 from fnett.errors import InputError
 from fnett.experiment.model_file import SavedModel, model_bytes, read_model
 from fnett.families.fuzzynet.linear import FuzzyLinear
+from fnett.interfaces.fuzzy_map import FuzzyMap
 from fnett.interfaces.trainer import unobserved
 from fnett.tasks.contract import PredictOptions
 from fnett.tasks.fuzzy import FuzzyTask
@@ -104,6 +105,7 @@ def test_scores_by_hand_whatever_the_cuts(cuts):
             "coverage": (1 / 4 + 1) / 2,
             "label_accuracy": 0.5,
             "every_label": 0,
+            "answered": 1,
         }
     )
     assert evaluation.predictions["y_hi0_true"].tolist() == [7, 1]
@@ -117,3 +119,36 @@ def test_a_saved_model_keeps_its_labels(tmp_path):
     assert saved.task.evaluate(saved.model, test, None).predictions.equals(
         task.evaluate(model, test, None).predictions
     )
+
+
+class Timid(FuzzyMap):
+    """y = x, with no answer above 5."""
+
+    def predict(self, inputs):
+        return inputs
+
+    def answers(self, inputs):
+        return inputs.support[1] <= 5
+
+
+def timid():
+    task, data = load(inputs=["x"], targets=["y"], variables={"x": WORDS, "y": WORDS, "z": {"range": [1, 2]}})
+    input_scaler, target_scaler = data.scalers()
+    return task, data, Timid(cuts=2, input_scaler=input_scaler, target_scaler=target_scaler)
+
+
+def test_a_spec_with_no_rows_gives_words():
+    _, data, model = timid()
+    assert (len(data), data.words["z"].range, model.input_scaler.high) == (0, (1, 2), [10])
+
+
+def test_rows_with_no_answer_are_left_empty_and_not_scored(caplog):
+    task, _, model = timid()
+    answers = predict(task, model, x=[1, 7])
+    assert answers["y_value"].isna().tolist() == [False, True]
+    assert answers["y_words"][1] == ""
+    assert "no answer for 1 of 2 rows" in caplog.text
+    scores = task.evaluate(
+        model, load(pd.DataFrame({"x": [1, 7], "y": [2, 0]}), targets=["y"])[1], None
+    ).scores
+    assert (scores["answered"], scores["value_rmse"]) == (0.5, 1)
