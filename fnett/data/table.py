@@ -96,6 +96,10 @@ class Table:
         """Whether the column was parsed as numbers throughout, so that no cell needs reading as text."""
         return self.frame[self.position(name)].dtype.kind in "iuf"
 
+    def is_categorical(self, name: str) -> bool:
+        """Whether the file itself declares the column a category, even if its values are digits."""
+        return isinstance(self.parsed(name).dtype, pd.CategoricalDtype)
+
     def parsed(self, name: str) -> "pd.Series[Any]":
         """A column as the file's reader gave it, unchecked."""
         return self.frame[self.position(name)]

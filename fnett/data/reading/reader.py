@@ -4,7 +4,8 @@ import csv
 import io
 import warnings
 import zipfile
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Literal
@@ -12,6 +13,7 @@ from typing import Literal
 import pandas as pd
 from pydantic import Field
 
+from fnett.data.reading import arff_file, matlab, packed, parquet
 from fnett.data.reading.body import parse_rows
 from fnett.data.reading.header import SPACES, find_header, split_line
 from fnett.data.reading.numerals import Mark, Notation
@@ -60,11 +62,37 @@ def parse_table(
 ) -> Table:
     """The table in a file's bytes. The `wanted` column names show which line is its header."""
     options = options or ReadOptions()
-    if content.startswith(b"PK\x03\x04"):
+    if content.startswith((packed.GZIP, packed.ZIP)):
+        with _as_format(name, ".gz" if content.startswith(packed.GZIP) else ".xlsx or .zip"):
+            if content.startswith(packed.GZIP) or not packed.is_workbook(content, name):
+                content = packed.unpack(content, name)
+    if content.startswith(packed.ZIP):
         return _parse_workbook(content, name, wanted, options)
+    typed = None
+    if content.startswith(matlab.START) and content[126:128] in (b"IM", b"MI"):
+        with _as_format(name, ".mat"):
+            typed = matlab.read_mat(content, name, wanted, options.columns)
+    elif content.startswith(parquet.START) and b"\0" in content:
+        with _as_format(name, "Parquet"):
+            typed = parquet.read_parquet(content, name)
+    elif arff_file.START.match(content):
+        with _as_format(name, "ARFF"):
+            typed = arff_file.read_arff(to_utf8(content, name, options.encoding).decode(), name)
+    if typed is not None:
+        return replace(typed, missing_values=options.missing_values)
     if content.startswith(b"\xd0\xcf\x11\xe0"):
         raise InputError(f"{name} is an old or encrypted Excel file: save it as .xlsx or CSV")
     return _parse_text(to_utf8(content, name, options.encoding), name, wanted, options)
+
+
+@contextmanager
+def _as_format(name: str, form: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except Exception as error:  # each library raises many kinds
+        raise InputError(f"{name} is not a readable {form} file: {error}") from error
 
 
 def _parse_workbook(content: bytes, name: str, wanted: Collection[str], options: ReadOptions) -> Table:
