@@ -1,29 +1,12 @@
 """Bases for what users set (`Options`) and for what a model file holds (`Stored`)."""
 
-import ast
 import hashlib
-import inspect
-import itertools
-import textwrap
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, GetCoreSchemaHandler, ValidationInfo
 from pydantic_core import CoreSchema, core_schema
-
-
-def _add_help(schema: dict[str, Any], model: type[BaseModel]) -> None:
-    """Describe each field by its docstring. pydantic can, but at import, where it slows every command."""
-    for owner in reversed(model.__mro__):
-        if issubclass(owner, Options) and inspect.get_annotations(owner):
-            (definition,) = ast.parse(textwrap.dedent(inspect.getsource(owner))).body
-            for field, after in itertools.pairwise(ast.iter_child_nodes(definition)):
-                match field, after:
-                    case ast.AnnAssign(target=ast.Name(id=name)), ast.Expr(
-                        value=ast.Constant(value=str(text))
-                    ):
-                        schema["properties"].get(name, {})["description"] = " ".join(text.split())
 
 
 class Options(BaseModel):
@@ -37,7 +20,7 @@ class Options(BaseModel):
         extra="forbid",
         allow_inf_nan=False,
         coerce_numbers_to_str=True,
-        json_schema_extra=_add_help,
+        use_attribute_docstrings=True,
         validate_by_name=True,
         defer_build=True,
     )

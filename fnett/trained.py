@@ -83,6 +83,18 @@ class TrainedModel:
         """The model in words (`lines`), and its weights, rules or units as a DataFrame (`export`)."""
         return self.saved.task.show(self.saved.model)
 
+    def explain(self, rows: Rows, *, repeats: int = 10, seed: int = 0, **reading: Any) -> pd.DataFrame:
+        """What `fnett explain` writes: each `input` with its `importance` on these rows, and its `spread`."""
+        from fnett.importance import importances
+
+        if repeats < 2:
+            raise InputError("a spread needs at least 2 repeats")
+        return importances(self.saved.task, self.saved.model, self.table(rows, **reading), repeats, seed)
+
+    def export(self, form: str) -> str:
+        """What `fnett export` writes, where `form` is "c" or "fis"."""
+        return self.saved.model.exported(form, self.saved.task.names)
+
     def table(self, rows: Rows, **reading: Any) -> Table:
         """Rows for this model. `reading` holds fields of `ReadOptions`, such as `encoding`."""
         options, remembered = checked(ReadOptions, reading), checked(ReadOptions, self.saved.reading)

@@ -2,9 +2,11 @@
 
 import shutil
 from pathlib import Path
+from typing import Any
 
 import click
 
+from fnett.cli.models import plugin_option
 from fnett.cli.output import note, print_grid, write
 from fnett.data.bundled import BUNDLED
 from fnett.errors import InputError, suggest
@@ -14,20 +16,26 @@ from fnett.writing import json_text
 
 @click.command()
 @click.argument("name", required=False)
-def trainers(name: str | None) -> None:
+@plugin_option
+def trainers(name: str | None, plugins: tuple[Path, ...]) -> None:
     """List the trainers, or the options of the trainer or generator NAME."""
     from fnett.experiment import registry
+    from fnett.experiment.plugins import Plugin
     from fnett.experiment.schema import option_rows, summary
 
     entries = {task: registry.entry(task) for task in registry.TASKS}
+    every = [trainer for entry in entries.values() for trainer in entry.trainers]
+    every += registry.outside_trainers([Plugin.read(file) for file in plugins])
     if name is None:
-        rows = [(task, t.name, summary(t)) for task, entry in entries.items() for t in entry.trainers]
-        notes = ["A task's first trainer is its default. `fnett trainers NAME` lists a trainer's options."]
+        rows = [(t.task, t.name, summary(t)) for task in entries for t in every if t.task == task]
+        notes = [
+            "A task's first trainer is its default. `fnett trainers NAME` lists a trainer's options.",
+            "Any scikit-learn estimator works by its dotted name, such as sklearn.svm.SVR.",
+        ]
         print_grid(Grid("", ("task", "trainer", "method"), rows, text_columns=3, notes=notes))
         return
-    offered = [
-        (task, model) for task, entry in entries.items() for model in entry.trainers + entry.generators
-    ]
+    offered: list[tuple[str, Any]] = [(t.task, t) for t in [*every, *registry.library_trainers(name)]]
+    offered += [(task, generator) for task, entry in entries.items() for generator in entry.generators]
     found = [(task, model) for task, model in offered if model.name == name]
     if not found:
         raise InputError(f"unknown trainer {name!r}; {suggest(name, (model.name for _, model in offered))}")

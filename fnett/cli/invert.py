@@ -87,6 +87,7 @@ def _bounds(
 def invert(
     model: Path,
     trainer: str | None,
+    plugins: tuple[Path, ...],
     targets: dict[str, str],
     fixed: dict[str, str],
     bounds: dict[str, tuple[float, float]],
@@ -106,7 +107,7 @@ def invert(
     from fnett.trained import load
     from fnett.writing import frame_csv, json_text
 
-    trained = load(model, trainer)
+    trained = load(model, trainer, plugins)
     case = None if near is None else trained.table(near, **reading)
     found = trained.invert(
         targets,

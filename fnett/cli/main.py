@@ -11,8 +11,9 @@ import click
 
 import fnett
 from fnett.cli.catalogue import examples, schema, trainers
+from fnett.cli.init import init
 from fnett.cli.invert import invert
-from fnett.cli.models import predict, show
+from fnett.cli.models import explain, export, predict, show
 from fnett.cli.output import NoteHandler, note
 from fnett.cli.reproduce import reproduce
 from fnett.cli.results import compare, report
@@ -32,9 +33,6 @@ class _Commands(click.Group):
         except InputError as error:
             note(f"Error: {error}")
             ctx.exit(2)
-        except BrokenPipeError:  # the reader, such as head, has seen enough
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            ctx.exit(0)
         except (OSError, MemoryError) as error:
             note(f"Error: {str(error) or 'out of memory'}")
             ctx.exit(1)
@@ -48,13 +46,27 @@ class _Commands(click.Group):
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(fnett.__version__, prog_name="fnett")
 def cli() -> None:
-    """Train, compare and use fuzzy-number networks, Sugeno rules, self-organising maps and NARX models.
+    """Train, compare and use fuzzy-number networks, Sugeno rules, self-organising maps and dynamic models.
 
-    To begin: fnett examples mine && fnett train mine/experiments/ediav.yaml
+    To begin: fnett init FILE --target NAME > spec.yaml, then fnett train spec.yaml
     """
 
 
-for command in (train, compare, predict, invert, show, report, reproduce, trainers, examples, schema):
+for command in (
+    init,
+    train,
+    compare,
+    predict,
+    explain,
+    invert,
+    show,
+    export,
+    report,
+    reproduce,
+    trainers,
+    examples,
+    schema,
+):
     cli.add_command(command)
 
 

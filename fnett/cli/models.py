@@ -7,15 +7,31 @@ from typing import Any, TypeVar
 import click
 
 from fnett.cli.output import print_frame, write
+from fnett.files import write_output
 from fnett.report.grid import printable
 from fnett.writing import frame_csv
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 _MOST_ROWS = 500
 
+plugin_option = click.option(
+    "--plugin",
+    "plugins",
+    metavar="FILE.py",
+    multiple=True,
+    type=click.Path(path_type=Path),
+    help="Also offer the trainers and models that this file defines.",
+)
+out_option = click.option(
+    "--out",
+    type=click.Path(path_type=Path, dir_okay=False),
+    help="Write to this file, not to standard output.",
+)
+
 
 def model_argument(command: Command) -> Command:
-    """MODEL and --trainer, as the parameters `model` and `trainer`."""
+    """MODEL, --trainer and --plugin, as the parameters `model`, `trainer` and `plugins`."""
+    command = plugin_option(command)
     command = click.option("--trainer", metavar="LABEL", help="Which model, where MODEL has several.")(
         command
     )
@@ -51,25 +67,70 @@ def reading_options(command: Command) -> Command:
 @click.option(
     "--horizon", type=click.IntRange(1), help="identify: predict this many steps ahead, not a free run."
 )
+@out_option
 @reading_options
-def predict(model: Path, trainer: str | None, file: Path, **options: Any) -> None:
+def predict(
+    model: Path, trainer: str | None, plugins: tuple[Path, ...], file: Path, out: Path | None, **options: Any
+) -> None:
     """Write CSV with one prediction for each row of FILE.
 
     MODEL is a run's folder, or an experiment's folder, which means the first seed's final model.
     """
     from fnett.trained import load
 
-    write(frame_csv(load(model, trainer).predict(file, **options)))
+    text = frame_csv(load(model, trainer, plugins).predict(file, **options))
+    if out is None:
+        write(text)
+    else:  # Excel needs the mark to see UTF-8, and other programs are best off without one
+        write_output(out, text.encode("utf-8" if text.isascii() else "utf-8-sig", "replace"), (file, model))
+
+
+@click.command()
+@model_argument
+@click.argument("file", type=click.Path(path_type=Path))
+@click.option(
+    "--repeats", type=click.IntRange(2, 1000), default=10, show_default=True, help="Shuffles of each input."
+)
+@click.option("--seed", type=click.IntRange(0), default=0, show_default=True, help="Of the shuffles.")
+@click.option("--format", "form", type=click.Choice(["table", "csv"]), default="table")
+@reading_options
+def explain(
+    model: Path, trainer: str | None, plugins: tuple[Path, ...], file: Path, form: str, **options: Any
+) -> None:
+    """Rank a model's inputs by how much they matter on the rows of FILE, which has the targets too."""
+    from fnett.trained import load
+
+    found = load(model, trainer, plugins).explain(file, **options)
+    if form == "csv":
+        write(frame_csv(found))
+        return
+    meaning = f"importance: how far {found.attrs['measure']} rises when the input is shuffled."
+    print_frame(found, notes=[meaning, "spread: its standard deviation over the shuffles."])
+
+
+@click.command()
+@model_argument
+@click.option("--format", "form", type=click.Choice(["c", "fis"]), required=True)
+@out_option
+def export(model: Path, trainer: str | None, plugins: tuple[Path, ...], form: str, out: Path | None) -> None:
+    """Write one file that computes what `predict` does: C99, or a fuzzy inference system."""
+    from fnett.trained import load
+
+    text = load(model, trainer, plugins).export(form)
+    if out is None:
+        write(text)
+    else:
+        write_output(out, text.encode(), (model,))
 
 
 @click.command()
 @model_argument
 @click.option("--format", "form", type=click.Choice(["table", "csv"]), default="table")
-def show(model: Path, trainer: str | None, form: str) -> None:
+def show(model: Path, trainer: str | None, plugins: tuple[Path, ...], form: str) -> None:
     """Print a model's weights, rules or map units, or export them as CSV."""
     from fnett.trained import load
 
-    exhibit = load(model, trainer).show()
+    exhibit = load(model, trainer, plugins).show()
     if form == "csv":
         write(frame_csv(exhibit.export))
         return

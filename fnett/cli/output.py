@@ -1,10 +1,12 @@
 """Results go to standard output and notes to standard error. Users' text is never markup."""
 
+import errno
 import logging
+import os
 import shutil
 import sys
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TextIO
 
 from fnett.report.grid import Grid, number, printable, without_repeated_notes
 
@@ -16,14 +18,24 @@ if TYPE_CHECKING:
 MOST_LINES = 50
 
 
+def _send(stream: TextIO, text: str) -> None:
+    """A reader that has seen enough, such as head, changes neither the work nor the exit status."""
+    try:
+        stream.write(text)
+        stream.flush()
+    except OSError as error:
+        if error.errno not in (errno.EPIPE, errno.EINVAL):  # the second is Windows' word for it
+            raise
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
 def note(text: str) -> None:
-    sys.stderr.write(printable(text) + "\n")
+    _send(sys.stderr, printable(text) + "\n")
 
 
 def write(text: str) -> None:
     """Data for other programs, unchanged unless a terminal would act on it."""
-    sys.stdout.write(printable(text) if sys.stdout.isatty() else text)
-    sys.stdout.flush()
+    _send(sys.stdout, printable(text) if sys.stdout.isatty() else text)
 
 
 class NoteHandler(logging.Handler):
@@ -80,17 +92,16 @@ def print_grid(grid: Grid) -> None:
             console.print(*([""] if place else []), table)
         for text in grid.notes:
             console.print(Text(printable(text), style="dim"))
-    sys.stdout.write("".join(line.rstrip() + "\n" for line in captured.get().splitlines()))
-    sys.stdout.flush()
+    _send(sys.stdout, "".join(line.rstrip() + "\n" for line in captured.get().splitlines()))
 
 
-def print_frame(frame: "pd.DataFrame", title: str = "") -> None:
+def print_frame(frame: "pd.DataFrame", title: str = "", notes: Sequence[str] = ()) -> None:
     """A frame as a table, without its index."""
     cells = frame.astype(object).where(frame.notna(), "").to_numpy().tolist()
     rows = [[number(cell) if isinstance(cell, float) else str(cell) for cell in row] for row in cells]
     numeric = [dtype.kind in "iuf" for dtype in frame.dtypes]
     words = max((index + 1 for index, is_number in enumerate(numeric) if not is_number), default=0)
-    print_grid(Grid(title, [str(name) for name in frame.columns], rows, words))
+    print_grid(Grid(title, [str(name) for name in frame.columns], rows, words, notes=notes))
 
 
 def print_comparison(rankings: Sequence["Ranking"]) -> None:

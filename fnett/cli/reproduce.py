@@ -40,7 +40,7 @@ def reproduce(out: Path, only: tuple[str, ...], folder: Path, record: bool, jobs
     A claim that does not hold is a finding and no error. Public data is looked for under FNETT_DATA.
     """
     from fnett.experiment.results import read_json
-    from fnett.experiment.store import write_file
+    from fnett.files import write_file
     from fnett.report import claim_pages
     from fnett.report.claims import read_claims
     from fnett.report.verdicts import ABSENT, judge

@@ -51,7 +51,7 @@ def compare(folders: tuple[Path, ...], form: str) -> None:
 def report(folders: tuple[Path, ...], out: Path | None, figures: Path | None, figure_format: str) -> None:
     """Write one self-contained HTML page with the tables and plots of each DIR."""
     from fnett.experiment.results import read_experiments
-    from fnett.experiment.store import write_file
+    from fnett.files import write_drawings, write_output
 
     experiments = read_experiments(folders)
 
@@ -60,11 +60,14 @@ def report(folders: tuple[Path, ...], out: Path | None, figures: Path | None, fi
 
     formats = list(dict.fromkeys(["svg", figure_format] if figures else ["svg"]))
     drawn = [(experiment, pictures(experiment, formats)) for experiment in experiments]
-    out = out or next(folder for folder in folders if folder.is_dir()) / "report.html"
-    out.parent.mkdir(parents=True, exist_ok=True)
-    write_file(out, page(drawn))
-    if figures:
-        figures.mkdir(parents=True, exist_ok=True)
-        for name, content in figure_files(drawn, figure_format):
-            (figures / name).write_bytes(content)
+    html = page(drawn).encode(errors="replace")
+    files = (
+        {figures / name: content for name, content in figure_files(drawn, figure_format)} if figures else {}
+    )
+    if out is None:
+        out = next(folder for folder in folders if folder.is_dir()) / "report.html"
+        write_drawings(files | {out: html})
+    else:
+        write_drawings(files)
+        write_output(out, html)
     write(f"{out}\n")

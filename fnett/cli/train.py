@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from fnett.cli.models import plugin_option
 from fnett.cli.output import MOST_LINES, note, print_comparison, write
 from fnett.errors import InputError
 from fnett.writing import setting_text
@@ -21,14 +22,6 @@ jobs_option = click.option(
     "-j",
     type=click.IntRange(1, 1024),
     help="Worker processes. Default: all cores, once there is enough work to pay for them.",
-)
-plugin_option = click.option(
-    "--plugin",
-    "plugins",
-    metavar="FILE.py",
-    multiple=True,
-    type=click.Path(path_type=Path),
-    help="Also offer the trainers and models that this file defines.",
 )
 
 
@@ -124,8 +117,9 @@ def _checked_plans(
 
 
 def _print_count(plan: "Plan", folder: Path) -> None:
-    from fnett.experiment.store import finished_row
+    from fnett.experiment.store import check_folder, finished_row
 
+    check_folder(folder, plan.sources)
     done = sum(finished_row(folder, job.run) is not None for job in plan.jobs)
     runs = f"{len(plan.jobs)} run{'s' * (len(plan.jobs) != 1)}"
     write(f"{plan.name}: {runs}, {done} already done in {folder}. Spec and data are in order.\n")

@@ -77,6 +77,14 @@ def holds_text(table: Table, name: str) -> bool:
     return bool(2 * quantities.sum() < counts.sum())
 
 
+def holds_fuzzy_cells(table: Table, name: str) -> bool:
+    """Whether a column has cells such as tri(1, 2, 3) or [1, 2]."""
+    if table.is_numeric(name):
+        return False
+    cells = pd.Series(pd.unique(table.texts(name, gaps=True)), dtype=object)
+    return bool(cells.str.contains(r"[(\[]\s*[-+\u2212]?[.,]?\d|\d\s*(?:±|\+-|\+/-|\.\.)").any())
+
+
 def _counts(table: Table, name: str) -> "pd.Series[int]":
     """How often the commonest cells occur, of those that have a value."""
     known = table.take(~table.blank(name, words=False))

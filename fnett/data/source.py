@@ -15,7 +15,7 @@ from fnett.data.bundled import BUNDLED
 from fnett.data.copies import copy_groups
 from fnett.data.reading.reader import parse_table
 from fnett.data.reading.text import file_name, read_bytes
-from fnett.data.roles import Role, holds_text, roles_of
+from fnett.data.roles import Role, holds_fuzzy_cells, holds_text, roles_of
 from fnett.data.spec import DataSpec
 from fnett.data.splits import groups_of
 from fnett.data.table import Table
@@ -188,11 +188,7 @@ def _inputs(
 
 
 def _is_fuzzy(table: Table, name: str, shape: Shape) -> bool:
-    """Whether a column has cells such as tri(1, 2, 3) or [1, 2]."""
-    if not shape.fuzzy_cells or table.is_numeric(name):
-        return False
-    cells = pd.Series(pd.unique(table.texts(name, gaps=True)), dtype=object)
-    return bool(cells.str.contains(r"[(\[]\s*[-+\u2212]?[.,]?\d|\d\s*(?:±|\+-|\+/-|\.\.)").any())
+    return shape.fuzzy_cells and holds_fuzzy_cells(table, name)
 
 
 def _categories(spec: DataSpec, table: Table, inputs: tuple[str, ...], shape: Shape) -> tuple[str, ...]:

@@ -22,6 +22,9 @@ MOST_BYTES = 256 * 1024
 MOST_VALUES = 200_000
 MOST_DEPTH = 20
 _MOST_PROBLEMS = 30
+_BACKSLASH = "in double quotes a backslash starts an escape. Write a path with /, or in 'single quotes'"
+_PATH_KEYS = (("file",), ("start",))
+_YAML_ADVICE = {"\t": "indent with spaces, not tabs", "\\": _BACKSLASH}
 
 Place = tuple[str | int, ...]
 """The keys and list positions that lead to a value."""
@@ -32,7 +35,7 @@ ModelT = TypeVar("ModelT", bound=BaseModel)
 class Document:
     source: str
     content: Any = None
-    folder: Path = field(default_factory=Path)
+    path: Path | None = None
     origins: dict[Place, str] = field(default_factory=dict)
     problems: dict[str, None] = field(default_factory=dict)
     _values: int = 0
@@ -40,13 +43,18 @@ class Document:
     @classmethod
     def read(cls, path: Path) -> "Document":
         content = read_bytes(path, MOST_BYTES)
-        document = cls(str(path), folder=path.parent)
+        document = cls(str(path), path=path)
         document.content = document.parse(to_utf8(content, str(path)).decode())
         return document
 
     @classmethod
     def of(cls, content: Mapping[str, Any]) -> "Document":
         return cls("the spec", copy.deepcopy(dict(content)))
+
+    @property
+    def folder(self) -> Path:
+        """Where the paths in it start from."""
+        return self.path.parent if self.path else Path()
 
     def parse(self, text: str, place: Place = (), origin: str | None = None) -> Any:
         """The values in YAML text that belongs at `place`. `origin` names text that is not from the file."""
@@ -55,7 +63,7 @@ class Document:
         except yaml.MarkedYAMLError as error:
             mark = error.context_mark if "flow" in str(error.context) else error.problem_mark
             where = origin or f"{self.source}, line {mark.line + 1 if mark else 1}"
-            cause = "indent with spaces, not tabs" if "'\\t'" in str(error.problem) else error.problem
+            cause = _YAML_ADVICE.get(_character_at(text, error), error.problem)
             raise InputError(f"{where}: this is not valid YAML: {cause}") from error
         except (yaml.YAMLError, ValueError, OverflowError) as error:
             cause = str(error).splitlines()[0]
@@ -79,6 +87,8 @@ class Document:
         if isinstance(node, yaml.SequenceNode):
             return [self._convert(item, (*place, index), origin) for index, item in enumerate(node.value)]
         if isinstance(node, yaml.ScalarNode):
+            if node.style == '"' and place[-1:] in _PATH_KEYS and not node.value.isprintable():
+                raise InputError(f"{where}: {_BACKSLASH}")  # as in "data\new.csv"
             return node.value
         merged: dict[str, Any] = {}
         own: dict[str, Any] = {}
@@ -157,6 +167,12 @@ class Document:
                     next((to for at, to in (moved or {}).items() if full[: len(at)] == at), full), cause
                 )
         return None
+
+
+def _character_at(text: str, error: yaml.MarkedYAMLError) -> str:
+    """The tab at which YAML stopped, or the backslash whose escape it could not read."""
+    place = error.problem_mark.index if error.problem_mark else 0
+    return "\\" if "\\" in text[max(place - 2, 0) : place] else text[place : place + 1]
 
 
 def checked(model: type[ModelT], values: Mapping[str, Any], source: str = "the arguments") -> ModelT:

@@ -7,6 +7,7 @@ import threading
 import time
 import traceback
 from collections.abc import Mapping
+from concurrent.futures import Future
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -40,30 +41,23 @@ class _AbandonedError(Exception):
     """Ends a fit that nobody waits for any more."""
 
 
-def execute(job: Job, dataset: Dataset, time_limit: float | None = None) -> Outcome:
-    """Do a run, or say why it failed. It has a thread of its own, so no long library call delays Ctrl-C."""
-    outcomes: list[Outcome] = []
-    abandoned = threading.Event()
-
-    def work() -> None:
-        try:
-            _thread_pools(len(sys.modules)).limit(limits=1)  # BLAS sums depend on the count of threads
-            outcomes.append(_run(job, dataset, abandoned))
-        except InputError as error:
-            outcomes.append(failure(job, str(error)))
-        except Exception as error:
-            outcomes.append(failure(job, f"{type(error).__name__}: {error}", traceback.format_exc()))
-
-    job.trainer.prepare()
-    thread = threading.Thread(target=work, daemon=True)
+def execute(job: Job, dataset: Dataset, abandoned: threading.Event | None = None) -> Outcome:
+    """Do a run, or say why it failed. Once it is `abandoned`, the trainer's next step ends it."""
     try:
-        thread.start()
-        thread.join(time_limit)
-        if outcomes:
-            return outcomes[0]
-    finally:
-        abandoned.set()
-    return Outcome(failure(job, f"stopped at the time limit of {time_limit:g} s").record, timed_out=True)
+        job.trainer.prepare()
+        _thread_pools(len(sys.modules)).limit(limits=1)  # BLAS sums depend on the count of threads
+        return _run(job, dataset, abandoned or threading.Event())
+    except InputError as error:
+        return failure(job, str(error))
+    except (Exception, SystemExit) as error:
+        return failure(job, f"{type(error).__name__}: {error}", traceback.format_exc())
+
+
+def in_thread(job: Job, dataset: Dataset, abandoned: threading.Event | None = None) -> Future[Outcome]:
+    """Begin a run in a thread that nothing waits for, so that no long library call delays Ctrl-C."""
+    future: Future[Outcome] = Future()
+    threading.Thread(target=lambda: future.set_result(execute(job, dataset, abandoned)), daemon=True).start()
+    return future
 
 
 def failure(job: Job, error: str, trace: str | None = None) -> Outcome:

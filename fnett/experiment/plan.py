@@ -12,6 +12,7 @@ from typing import Any
 import pandas as pd
 
 import fnett
+from fnett.data.source import find_file
 from fnett.experiment.dataset import Dataset, load_dataset
 from fnett.experiment.design import Candidate, Design, Setup, check_run_count
 from fnett.experiment.plugins import Plugin, code_of, source_hash
@@ -41,6 +42,10 @@ class Plan:
     jobs: Sequence[Job]
     manifest: Mapping[str, Any]
     """The experiment as readers of its results need it."""
+    spec: Path | None
+    """None for a spec from Python."""
+    sources: Sequence[Path]
+    """The tables that it reads."""
 
 
 @functools.cache
@@ -90,7 +95,9 @@ def make_plan(design: Design, frame: pd.DataFrame | None = None) -> Plan:
         "trainers": trainers,
         "runs": list(jobs),
     }
-    return Plan(design.name, datasets, list(jobs.values()), manifest)
+    files = {data.file for setup in folds_of for data in (setup.data, setup.test) if data and data.file}
+    sources = [] if frame is not None else [find_file(name, design.document.folder) for name in files]
+    return Plan(design.name, datasets, list(jobs.values()), manifest, design.document.path, sources)
 
 
 def _hash(*parts: Any) -> str:

@@ -40,6 +40,7 @@ _OFFERS = {
     ),
 }
 TASKS = tuple(_OFFERS)
+SCIKIT_LEARN = "sklearn."
 
 
 @dataclass(frozen=True)
@@ -86,14 +87,19 @@ def outside_trainers(plugins: Sequence[Plugin] = ()) -> list[type[Trainer[Any]]]
     return found
 
 
+def library_trainers(name: str) -> list[type[Trainer[Any]]]:
+    """The estimator that a name such as sklearn.svm.SVR stands for, if it is such a name."""
+    if not name.startswith(SCIKIT_LEARN):
+        return []
+    from fnett.families.baselines.scikit import scikit_trainer
+
+    return [scikit_trainer(name)]
+
+
 def trainer_type(task: str, name: str, plugins: Sequence[Plugin] = ()) -> type[Trainer[Any]]:
     """One of fnett's trainers, one of the user's, or one of scikit-learn's estimators."""
-    from fnett.families.baselines.scikit import PREFIX, scikit_trainer
-
-    offered = list(entry(task).trainers)
-    if name.startswith(PREFIX):
-        offered.append(scikit_trainer(name))
-    elif plugins or name not in (trainer.name for trainer in offered):
+    offered = [*entry(task).trainers, *library_trainers(name)]
+    if plugins or name not in (trainer.name for trainer in offered):
         offered += outside_trainers(plugins)
     known: dict[str, type[Trainer[Any]]] = {
         trainer.name: trainer for trainer in reversed(offered) if trainer.task == task

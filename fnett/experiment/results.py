@@ -15,12 +15,20 @@ RESULTS_FORMAT = 1
 FINAL = "all"
 """The fold of a model that was trained on all training rows."""
 MANIFEST = "experiment.json"
-RESULTS_JSON, RESULTS_CSV, RUNS = "results.json", "results.csv", "runs"
+RESULTS_JSON, RESULTS_CSV, RUNS, EARLIER = "results.json", "results.csv", "runs", "earlier"
 RECORD, MODEL, HISTORY, PREDICTIONS = "result.json", "model.npz", "history.csv", "predictions.csv"
 
 Row = dict[str, Any]
 _CHECKSUM = "checksum"
-_ROW_KEYS = frozenset(("run", "trainer", "seed", "fold", "status", "dataset"))
+_ROW_TYPES: dict[str, Any] = {
+    "run": str,
+    "trainer": str,
+    "seed": int,
+    "fold": int | str,
+    "status": str,
+    "dataset": str,
+}
+_FIGURES = ("train_", "test_", "validation_", "fit_seconds", "parameters")
 
 
 @dataclass(frozen=True)
@@ -34,7 +42,7 @@ class Experiment:
         return str(self.manifest["name"])
 
     def run_folder(self, row: Row) -> Path:
-        return self.folder / RUNS / Path(row["run"]).name
+        return _runs_folder(self.folder) / Path(row["run"]).name
 
     def sweep_winners(self, rows: Iterable[Row]) -> dict[str, str]:
         """For each sweep, the label with the best mean validation score. Test scores play no part."""
@@ -60,13 +68,28 @@ class Experiment:
         return rows
 
 
-def _checksum(manifest: Mapping[str, Any]) -> int:
-    return zlib.crc32(json.dumps(manifest, sort_keys=True).encode())
+def _runs_folder(folder: Path) -> Path:
+    """An earlier table shares the runs of the present one."""
+    if not (folder / RUNS).exists() and folder.resolve().parent.name == EARLIER:
+        return folder.resolve().parent.parent / RUNS
+    return folder / RUNS
 
 
-def sealed(manifest: Mapping[str, Any]) -> dict[str, Any]:
-    """The manifest with a checksum, which spares readers from checking each of its parts."""
-    return {**manifest, _CHECKSUM: _checksum(manifest)}
+def _checksum(content: Mapping[str, Any]) -> int:
+    return zlib.crc32(json.dumps(content, sort_keys=True).encode())
+
+
+def sealed(content: Mapping[str, Any]) -> dict[str, Any]:
+    """A manifest or a record with a checksum, which spares readers from checking each of its parts."""
+    return {**content, _CHECKSUM: _checksum(content)}
+
+
+def file_marks(files: Mapping[str, bytes]) -> dict[str, dict[str, int]]:
+    """What a record keeps of its run's files, to notice any change."""
+    return {
+        "files": {name: len(content) for name, content in files.items()},
+        "crc32": {name: zlib.crc32(content) for name, content in files.items()},
+    }
 
 
 def scored_rows(rows: list[Row]) -> list[Row]:
@@ -96,13 +119,16 @@ def _read_versioned(path: Path) -> dict[str, Any]:
 
 
 def read_record(folder: Path) -> dict[str, Any]:
-    """A run's `result.json`, provided that the run's files are whole."""
+    """A run's `result.json`, provided that the run is as it was written. Those of 0.1.0 have no checksums."""
     record = _read_versioned(folder / RECORD)
     try:
-        cut = [name for name, size in record["files"].items() if (folder / name).stat().st_size != size]
-        if cut or not record["row"].keys() >= _ROW_KEYS:
-            raise ValueError(f"{cut[0] if cut else RECORD} has changed")
-    except (OSError, KeyError, AttributeError, ValueError) as error:
+        if record.pop(_CHECKSUM, None) not in (None, _checksum(record)) or not _is_row(record["row"]):
+            raise ValueError(f"{RECORD} has changed")
+        for name, size in record["files"].items():
+            path, crc = folder / Path(name).name, record.get("crc32", {}).get(name)
+            if path.stat().st_size != size or (crc is not None and zlib.crc32(path.read_bytes()) != crc):
+                raise ValueError(f"{name} has changed")
+    except (OSError, KeyError, AttributeError, TypeError, ValueError) as error:
         raise InputError(f"{folder} is damaged: {error}") from error
     return record
 
@@ -143,9 +169,18 @@ def _table_rows(folder: Path, manifest: dict[str, Any]) -> list[Row] | None:
     return rows
 
 
+def _is_row(row: Row) -> bool:
+    figures = (value for key, value in row.items() if key.startswith(_FIGURES))
+    return (
+        all(isinstance(row.get(key), kind) for key, kind in _ROW_TYPES.items())
+        and all(isinstance(value, int | float | None) for value in figures)
+        and (row["status"] != "failed" or "error" in row)
+    )
+
+
 def _is_planned(row: Row, runs: set[str], manifest: dict[str, Any]) -> bool:
     return (
-        row.keys() >= _ROW_KEYS
+        _is_row(row)
         and row["run"] in runs
         and row["trainer"] in manifest["trainers"]
         and row["dataset"] in manifest["datasets"]
@@ -155,7 +190,7 @@ def _is_planned(row: Row, runs: set[str], manifest: dict[str, Any]) -> bool:
 def _rows_from_runs(folder: Path, runs: Sequence[str]) -> list[Row]:
     rows = []
     for run in runs:
-        if (path := folder / RUNS / Path(str(run)).name).exists():
+        if (path := _runs_folder(folder) / Path(str(run)).name).exists():
             try:
                 rows.append(read_record(path)["row"])
             except InputError as error:

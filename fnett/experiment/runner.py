@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import ExitStack, closing, suppress
+from itertools import chain, count
 from pathlib import Path
 
 from pydantic import Field
@@ -13,7 +14,8 @@ from fnett.experiment.execute import Outcome, failure
 from fnett.experiment.local import run_locally
 from fnett.experiment.plan import Job, Plan
 from fnett.experiment.results import Experiment, Row
-from fnett.experiment.store import Store, finished_row
+from fnett.experiment.store import Store, belongs_to_another, check_folder
+from fnett.files import portable_name
 from fnett.options import Options
 
 
@@ -28,10 +30,11 @@ def run_plan(
     plan: Plan, folder: Path, options: RunOptions, on_progress: Callable[[int], None] | None = None
 ) -> Experiment:
     """Do the runs that `folder` lacks. `on_progress` hears how many of the plan's runs are done."""
+    check_folder(folder, plan.sources)
     with ExitStack() as stack:
         client = stack.enter_context(connect(options.scheduler)) if options.scheduler else None
-        store = stack.enter_context(Store.opened(folder, plan.manifest))
-        rows = {job.run: row for job in plan.jobs if (row := finished_row(folder, job.run))}
+        store = stack.enter_context(Store.opened(folder, plan.manifest, plan.spec))
+        rows = dict(store.finished)
         waiting = {job.run: job for job in plan.jobs if job.run not in rows}
         if rows:
             log.info("%d of %d runs are already done; %d to run.", len(rows), len(plan.jobs), len(waiting))
@@ -68,4 +71,10 @@ def _save(store: Store, job: Job, outcome: Outcome) -> Row:
 
 
 def default_folder(plan: Plan, parent: Path | None = None) -> Path:
-    return (parent or Path("results")) / file_name(plan.name)
+    """results/NAME, or NAME-2 and so on where that holds the results of another spec."""
+    first = (parent or Path("results")) / file_name(portable_name(plan.name))
+    folders = chain([first], (first.with_name(f"{first.name}-{number}") for number in count(2)))
+    folder = next(folder for folder in folders if not belongs_to_another(folder, plan.spec))
+    if folder != first:
+        log.info("%s holds the results of another spec, so this one uses %s.", first, folder)
+    return folder

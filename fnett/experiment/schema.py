@@ -1,6 +1,7 @@
 """The options of specs, trainers and generators, as a JSON Schema and as help."""
 
 import inspect
+import re
 from typing import Any
 
 from pydantic import BaseModel
@@ -27,7 +28,7 @@ def option_rows(model: type[BaseModel]) -> list[tuple[str, str, str, str]]:
             name,
             "required" if name in schema.get("required", ()) else _default_text(field.get("default")),
             _values_text(field),
-            field.get("description", ""),
+            " ".join(field.get("description", "").split()),
         )
         for name, field in schema.get("properties", {}).items()
     ]
@@ -91,8 +92,9 @@ def spec_schema() -> Schema:
     data, split, spec = _schema(DataSpec), _schema(SplitSpec), _schema(Spec)
     keys = data["properties"]
     keys["generator"] = {"description": keys["generator"]["description"]}
-    keys["inputs"] = _or_one(keys["inputs"], {"type": "string"})
-    keys["targets"] = keys["target"] = _or_one(keys["targets"], {"type": "string"})
+    for key in ("inputs", "targets", "exclude", "categories"):
+        keys[key] = _or_one(keys[key], {"type": "string"})
+    keys["target"] = keys["targets"]
     split["properties"]["test"] = {"$ref": "#/properties/data"}
     keys = spec["properties"]
     keys["seeds"] = keys["seed"] = _or_one(keys["seeds"], keys["seeds"]["items"])
@@ -102,14 +104,25 @@ def spec_schema() -> Schema:
     for task in registry.TASKS:
         entry = registry.entry(task)
         trainer = _named(entry.trainers, "use", _schema(TrainerEntry)["properties"])
+        library = {"type": "string", "pattern": f"^{re.escape(registry.SCIKIT_LEARN)}"}
+        trainer["anyOf"] += [library, {"type": "object", "properties": {"use": library}, "required": ["use"]}]
         offered = {
-            "trainers": _or_one({"type": "array", "items": trainer}, trainer["anyOf"][0]),
+            "trainers": _or_one(
+                {"type": "array", "items": trainer}, {"anyOf": [trainer["anyOf"][0], library]}
+            ),
             "data": {"properties": {"generator": _named(entry.generators, "name", {})}},
         }
         cases.append({"if": {"properties": {"task": {"const": task}}}, "then": {"properties": offered}})
-    return {
-        "$schema": "https://json-schema.org/draft/2020-12/schema",
-        "title": "fnett spec",
-        **spec,
-        "allOf": cases,
-    }
+    whole: Schema = _with_numbers_as_text(spec | {"allOf": cases})
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", "title": "fnett spec", **whole}
+
+
+def _with_numbers_as_text(value: Any) -> Any:
+    """fnett reads the column 400 as a name, while an editor's YAML takes it for a number."""
+    if isinstance(value, list):
+        return [_with_numbers_as_text(part) for part in value]
+    if not isinstance(value, dict):
+        return value
+    if value.get("type") == "string" and not value.keys() & {"enum", "const", "pattern"}:
+        return value | {"type": ["string", "number", "boolean"]}
+    return {key: _with_numbers_as_text(part) for key, part in value.items()}

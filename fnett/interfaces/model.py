@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from fnett.data.features import Feature
+from fnett.errors import InputError
 from fnett.options import Stored
 
 if TYPE_CHECKING:
@@ -64,6 +65,10 @@ class Model(Stored):
         ]
         table = pd.DataFrame(numbers, columns=["array", "position", "value"])
         return Exhibit([f"A {self.kind} model of {self.parameters:,} parameters."], table, table)
+
+    def exported(self, form: str, names: Names) -> str:
+        """A file in another program's format, such as "fis", that computes what the model does."""
+        raise InputError(f"a {self.kind} model cannot be exported as {form}")
 
     def plots(self, names: Names, run: "Run") -> Iterator["Plot"]:
         """The figures that the report draws of the model itself, beside those of its task."""

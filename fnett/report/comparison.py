@@ -1,5 +1,6 @@
 """Runs gathered into one ranking for each set of scored rows."""
 
+import math
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
@@ -156,7 +157,9 @@ def _test_against_best(ranking: Ranking) -> None:
             ]
             if (p := paired_p_value(differences, ranking.dataset["resampled_share"])) is not None:
                 tests.append((line, p))
-    for (line, _), corrected in zip(tests, holm([p for _, p in tests]), strict=True):
+    # The best was picked by these very scores, so each pair counts that could have been tested instead.
+    pairs = math.comb(len(eligible), 2) + len(eligible) * (len(scored) - len(eligible))
+    for (line, _), corrected in zip(tests, holm([p for _, p in tests], pairs), strict=True):
         line.p_value = corrected
 
 

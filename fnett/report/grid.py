@@ -1,9 +1,16 @@
 """A table of text, and its Markdown and LaTeX forms, in which users' text stays text."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
+_SIGNS = "αβγδεζηθικλμνξπρςστυφχψωΓΔΘΛΞΠΣΥΦΨΩ±≤≥≠≈∞→"
+_SIGN_NAMES = (
+    "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho varsigma sigma tau "
+    "upsilon varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega "
+    "pm leq geq neq approx infty rightarrow"
+)
 _LATEX = {
     **{sign: f"\\{sign}" for sign in "&%$#_{}"},
     **{sign: f"{{{sign}}}" for sign in "[]*"},  # after a line break these would be read as its argument
@@ -13,8 +20,13 @@ _LATEX = {
     "<": r"\textless{}",
     ">": r"\textgreater{}",
     "|": r"\textbar{}",
-    "±": r"$\pm$",
+    **{sign: f"$\\{name}$" for sign, name in zip(_SIGNS, _SIGN_NAMES.split(), strict=True)},
+    **dict(zip("ΑΒΕΖΗΙΚΜΝΟΡΤΧο\u2212", "ABEZHIKMNOPTXo-", strict=True)),
 }
+# What pdfLaTeX lacks with no packages: all but the common accented letters, dashes and quotation marks.
+_BEYOND_LATIN = re.compile(
+    "(?:[«»ÐÞðþĄąĐđĘęĦħĮįĸĿŀŉŊŋŦŧŲųſ]|[^\x00-\u017f\u2013\u2014\u2018\u2019\u201c\u201d€…])+"
+)
 # An underscore inside a word is plain text in Markdown.
 _MARKDOWN = re.compile(r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])")
 
@@ -85,7 +97,14 @@ def markdown_text(text: str) -> str:
 
 
 def _latex_text(text: str) -> str:
-    return printable(" ".join(text.split())).translate(str.maketrans(_LATEX))
+    text = unicodedata.normalize("NFC", printable(" ".join(text.split())))
+    return _BEYOND_LATIN.sub(_latex_letters, text.translate(str.maketrans(_LATEX)))
+
+
+def _latex_letters(found: re.Match[str]) -> str:
+    """XeLaTeX and LuaLaTeX get the letters. pdfLaTeX, which would stop at them, gets their codes."""
+    codes = "".join(f"{{[}}U+{ord(letter):04X}{{]}}" for letter in found[0])
+    return rf"{{\ifdefined\Umathchar {found[0]}\else {codes}\fi}}"
 
 
 def number(value: float | None, digits: int = 4) -> str:

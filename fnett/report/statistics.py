@@ -33,10 +33,11 @@ def paired_p_value(differences: Sequence[float], resampled_share: float | None) 
     return float(2 * stdtr(len(differences) - 1, -abs(t)))
 
 
-def holm(p_values: Sequence[float]) -> list[float]:
-    """Holm's step-down correction for making all these tests."""
+def holm(p_values: Sequence[float], family: int = 0) -> list[float]:
+    """Holm's step-down correction for a `family` of tests, of which these were made, or all."""
+    family = max(family, len(p_values))
     corrected = [0.0] * len(p_values)
     highest = 0.0
     for smaller, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
-        corrected[index] = highest = max(highest, min(1.0, (len(p_values) - smaller) * p_values[index]))
+        corrected[index] = highest = max(highest, min(1.0, (family - smaller) * p_values[index]))
     return corrected

@@ -75,6 +75,8 @@ def _ranking_grid(ranking: Ranking, most_lines: int | None, spreads: bool) -> Gr
 
 def _notes(ranking: Ranking, lines: Sequence[Line]) -> list[str]:
     first = ranking.scores[0]
+    if not ranking.dataset["rows"]:
+        return ["With a table under `data.file`, the models would be scored."]
     notes = [f"Ranked by {first['name']}; {'higher' if first['higher_is_better'] else 'lower'} is better."]
     if any(len(line.rows) > 1 for line in lines):
         notes[0] += " Mean ± standard deviation over the runs."
@@ -84,7 +86,7 @@ def _notes(ranking: Ranking, lines: Sequence[Line]) -> list[str]:
         test = (
             "corrected resampled t-test" if ranking.dataset["resampled_share"] else "paired t-test over seeds"
         )
-        notes.append(f"p: {test} against the best, with Holm's correction.")
+        notes.append(f"p: {test} against the best, with Holm's correction for all pairs.")
     if any(line.sweep_winner for line in lines):
         notes.append("Of a sweep, only the setting that was chosen on validation rows can be the best.")
     elif any(line.sweep_winner is False for line in lines):

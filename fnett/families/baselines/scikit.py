@@ -23,7 +23,6 @@ from fnett.interfaces.model import Model
 from fnett.interfaces.trainer import Fit, OnStep, Trainer
 from fnett.names import respelt
 
-PREFIX = "sklearn."
 _CONSTANTS = {"true": True, "false": False, "null": None, "none": None, "~": None}
 _REFUSED = {"memory"}  # a folder from which scikit-learn would unpickle
 

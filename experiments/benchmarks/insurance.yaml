@@ -1,0 +1,7 @@
+# Simulated medical charges (Lantz), with three categories.
+task: regress
+data: {file: insurance.csv, target: charges}
+split: {folds: 5}
+trainers:
+  - sugeno
+  - {use: sklearn.ensemble.HistGradientBoostingRegressor, label: boosting}
