@@ -89,6 +89,19 @@ class Table:
             whole=self if self.whole is None else self.whole,
         )
 
+    def reordered(self, names: Sequence[str], order: Ints) -> "Table":
+        """The table with the cells of these columns in another order of rows."""
+        places = [self.position(name) for name in names]
+
+        def moved(frame: pd.DataFrame) -> pd.DataFrame:
+            own = frame.loc[self.frame.index].copy()
+            for place in places:
+                own[place] = own[place].iloc[order].set_axis(own.index)
+            return own
+
+        typed = self.as_typed
+        return replace(self, frame=moved(self.frame), as_typed=typed and (lambda: moved(typed())))
+
     def error(self, row: int, column: str, cause: str) -> InputError:
         return CellError(self.source, int(self.lines[row]), column, cause)
 
