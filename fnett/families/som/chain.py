@@ -20,14 +20,17 @@ def square_gaps(points: Floats) -> Floats:
 
 
 def learn(
-    rows: np.ndarray, weights: Floats, rate: float, radius: int, rng: np.random.Generator
+    rows: np.ndarray,
+    weights: Floats,
+    rate: float,
+    radius: int,
+    penalty: float,
+    wins: Floats,
+    rng: np.random.Generator,
 ) -> tuple[Floats, float]:
-    """One shuffled pass that moves each winner and the units within `radius` of it. Also its mean error."""
-    units = np.arange(len(weights))
-    near = (np.abs(units[:, None] - units) <= radius).astype(np.float32)
-    one_row = np.ones((1, len(units)), np.float32)
+    """The weights after one shuffled pass of `kernels.compete`, and its mean error. It adds to `wins`."""
     moving = weights.T.astype(np.float32, order="C")
-    error = kernels.present(moving, rows, rng.permutation(len(rows)), rate, near, units, one_row, 0 * units)
+    error = kernels.compete(moving, rows, rng.permutation(len(rows)), rate, radius, penalty, wins)
     return moving.T.astype(float, order="C"), error / len(rows)
 
 

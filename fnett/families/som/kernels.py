@@ -10,10 +10,8 @@ from fnett.compiled import kernel
 
 @kernel("i8(f4[:, ::1], f4[::1], f4[::1])")
 def _winner(weights: np.ndarray, row: np.ndarray, squares: np.ndarray) -> int:
-    """The nearest unit, or the first of several. Every unit's squared distance is left in `squares`."""
+    """Add each unit's squared distance to `squares`, and return the first unit with the least sum."""
     inputs, units = weights.shape
-    for unit in range(units):
-        squares[unit] = 0
     for column in range(inputs):
         value = row[column]
         for unit in range(units):
@@ -46,6 +44,7 @@ def present(
     squares, pull = np.empty(units, np.float32), np.empty(units, np.float32)
     total = 0.0
     for index in order:
+        squares[:] = 0
         winner = _winner(weights, rows[index], squares)
         total += squares[winner]
         x, y = x_index[winner], y_index[winner]
@@ -58,11 +57,44 @@ def present(
     return total
 
 
+@kernel("f8(f4[:, ::1], f4[:, ::1], i8[::1], f4, i8, f8, f8[::1])")
+def compete(
+    weights: np.ndarray,
+    rows: np.ndarray,
+    order: np.ndarray,
+    rate: float,
+    radius: int,
+    penalty: float,
+    wins: np.ndarray,
+) -> float:
+    """Competitive learning on a chain, in place, for the rows in `order`. Returns their squared error.
+
+    The winner has the least |x - w_j|^2 + penalty max(wins_j / fair - 1, 0), where `fair` is an equal share
+    of all wins, or of one pass if that is more. It and the units within `radius` move by rate (x - w).
+    """
+    inputs, units = weights.shape
+    squares, all_wins, total = np.empty(units, np.float32), wins.sum(), 0.0
+    for index in order:
+        per_win = penalty * units / max(all_wins, len(rows))
+        for unit in range(units):
+            squares[unit] = max(per_win * wins[unit] - penalty, 0.0)
+        winner = _winner(weights, rows[index], squares)
+        wins[winner] += 1
+        all_wins += 1
+        for column in range(inputs):
+            value = rows[index, column]
+            total += (value - weights[column, winner]) ** 2
+            for unit in range(max(winner - radius, 0), min(winner + radius + 1, units)):
+                weights[column, unit] += rate * (value - weights[column, unit])
+    return total
+
+
 @kernel("void(f4[:, ::1], f4[:, ::1], i8[::1], f8[:, ::1])")
 def assign(weights: np.ndarray, rows: np.ndarray, winners: np.ndarray, sums: np.ndarray) -> None:
     """Set each row's winner, and add the row to that unit's `sums`, (units, inputs)."""
     squares = np.empty(weights.shape[1], np.float32)
     for index in range(len(rows)):
+        squares[:] = 0
         winner = winners[index] = _winner(weights, rows[index], squares)
         for column in range(rows.shape[1]):
             sums[winner, column] += rows[index, column]

@@ -13,7 +13,7 @@ from fnett.errors import log
 from fnett.families.som.cells import Patches, nearest_units
 from fnett.families.som.grid import Grid
 from fnett.families.som.map import check_size
-from fnett.families.som.psom import MAX_UNITS, PsomOptions
+from fnett.families.som.pruning import MAX_UNITS, PsomOptions
 from fnett.families.som.receiver import Receiver
 from fnett.families.som.som import Side, SomOptions
 from fnett.interfaces.trainer import Fit, OnStep, Trainer
@@ -53,10 +53,12 @@ class MapReceiver(Trainer[Signals]):
 
 
 class PsomReceiver(PsomOptions, MapReceiver):
-    """The paper's receiver: a pruning map that ends with one unit for each message."""
+    """A pruning map that ends with one unit for each message. `rule: share` is the paper's receiver."""
 
     name = "psom"
 
+    rule: Literal["split-merge", "share"] = "split-merge"
+    """`share` is the paper's algorithm. `split-merge` adds fnett's split-and-merge step and final means."""
     units: int | None = Field(None, ge=1, le=MAX_UNITS)
     """Units at the start. By default one for each pattern, as the paper advises."""
     min_share: float | None = Field(None, ge=0, le=1)

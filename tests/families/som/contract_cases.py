@@ -24,10 +24,8 @@ OTHER_FOR = {
     ("cluster", "som", "mode"): "online",
     ("cluster", "som", "rate"): (0.21, {"mode": "online"}),
     ("cluster", "som", "start"): "random",
-    ("cluster", "psom", "penalty"): False,
     ("cluster", "psom", "scaling"): ("common", {"scaling": "standard"}),
     ("cluster", "psom", "min_share"): (0.3, {"rule": "share"}),
     ("decode", "som", "mode"): "batch",
     ("decode", "som", "start"): "random",
-    ("decode", "psom", "penalty"): False,
 }

@@ -9,8 +9,8 @@ from fnett.data.generators.blobs import Blobs
 from fnett.data.rows import Points
 from fnett.families.som.chain import Cells, learn
 from fnett.families.som.merging import rechained
-from fnett.families.som.penalty import penalise
 from fnett.families.som.psom import Psom
+from fnett.families.som.split_merge import split_and_merge
 from fnett.interfaces.trainer import unobserved
 
 
@@ -35,16 +35,44 @@ def finds(values, clusters, seed=0, **options):
 
 def test_a_pass_moves_the_winner_and_its_neighbours():
     weights, error = learn(
-        np.array([[2.5]], "f4"), np.arange(0.0, 12, 2)[:, None], 0.5, 1, np.random.default_rng(0)
+        np.array([[2.5]], "f4"),
+        np.arange(0.0, 12, 2)[:, None],
+        0.5,
+        1,
+        0,
+        np.zeros(6),
+        np.random.default_rng(0),
     )
     assert (weights.ravel().tolist(), error) == ([1.25, 2.25, 3.25, 6, 8, 10], 0.25)
 
 
+def test_the_papers_rule_is_competitive_learning_with_a_penalty_and_pruning_and_nothing_else():
+    rows = np.random.default_rng(0).normal(size=(12, 3))
+    trainer = Psom(rule="share", delay=2, decay=0.5, penalty=2)
+    trained = trainer.prune(rows, 9, 0.15, np.random.default_rng(1), unobserved)
+
+    rng, epoch, wins = np.random.default_rng(1), 0, np.zeros(9)
+    weights = rng.normal(rows.mean(axis=0), rows.std(axis=0) / 10, (9, 3))
+    while (rate := 0.5 * 0.5**epoch) >= 0.01:
+        for row in rows[rng.permutation(12)]:
+            overload = np.maximum(wins * len(wins) / max(wins.sum(), 12) - 1, 0)
+            winner = np.argmin(np.square(row - weights).sum(axis=1) + 2 * rows.var(axis=0).sum() * overload)
+            wins[winner] += 1
+            near = abs(np.arange(len(wins)) - winner) <= (epoch == 0)
+            weights[near] += rate * (row - weights[near])
+        epoch += 1
+        shares = np.eye(len(wins))[np.square(rows[:, None] - weights).sum(axis=2).argmin(axis=1)].mean(axis=0)
+        if epoch >= 2 and shares.min() < 0.15:
+            weights, epoch, wins = np.delete(weights, shares.argmin(), axis=0), 0, np.zeros(len(wins) - 1)
+    assert 1 < len(weights) < 9
+    assert trained == pytest.approx(weights, abs=1e-5)
+
+
 @pytest.mark.parametrize("scale", [1e-6, 1, 1e6])
-def test_the_penalty_gives_an_idle_unit_half_of_an_overloaded_one(scale):
+def test_split_and_merge_gives_an_idle_unit_half_of_an_overloaded_one(scale):
     cells = Cells.of(scale * np.array([[0.0], [1], [10], [11], [30]]), scale * np.array([[5.5], [30], [99]]))
-    assert sorted(penalise(cells, 1).weights.ravel() / scale) == pytest.approx([0.5, 10.5, 30])
-    assert penalise(cells, 3).wins.tolist() == [4, 1, 0]
+    assert sorted(split_and_merge(cells, 1).weights.ravel() / scale) == pytest.approx([0.5, 10.5, 30])
+    assert split_and_merge(cells, 3).wins.tolist() == [4, 1, 0]
 
 
 def test_the_papers_rule_removes_one_unit_after_each_delay_and_restarts():
@@ -57,13 +85,17 @@ def test_the_papers_rule_removes_one_unit_after_each_delay_and_restarts():
     assert starts.index.tolist() == [0, 6, 12, 18, 24, 30]
     assert (starts[["rate", "radius"]] == [0.5, 3]).all(axis=None)
     assert history["radius"][:6].tolist() == [3, 2, 1, 0, 0, 0]
-    assert 0.01 <= history["rate"].iloc[-1] < 0.01 / 0.75
+    assert 0.01 <= history["rate"].iloc[-1] < 0.01 / 0.95
 
 
 @pytest.mark.parametrize(("name", "clusters"), [("hepta.csv", 7), ("r15.csv", 15)])
 def test_public_clusters(public_data, name, clusters):
     values, labels = split(pd.read_csv(public_data(name)))
-    paper = {"rule": "share", "units": 2 * clusters, "min_share": np.bincount(labels).min() / len(labels) / 2}
+    paper = {
+        "rule": "split-merge",
+        "units": 2 * clusters,
+        "min_share": np.bincount(labels).min() / len(labels) / 2,
+    }
     assert sum(finds(values, labels, seed, **paper) for seed in range(20)) >= 16
     assert all(finds(values, labels, seed) for seed in range(10))
 

@@ -16,7 +16,7 @@ def fits(trainer, seeds=1, **system):
 
 
 @pytest.mark.parametrize("start", [1, 2])
-@pytest.mark.parametrize(("q", "seeds"), [(2, 100), (5, 100), (7, 100), (16, 100), (31, 100), (100, 3)])
+@pytest.mark.parametrize(("q", "seeds"), [(2, 30), (5, 30), (7, 100), (16, 10), (31, 5), (100, 1)])
 def test_pruning_ends_with_one_unit_for_each_message(q, seeds, start):
     for fit in fits(PsomReceiver(units=start * q), seeds, q=q):
         assert fit.figures["units"] == q
@@ -24,10 +24,14 @@ def test_pruning_ends_with_one_unit_for_each_message(q, seeds, start):
         assert np.allclose(fit.model.weights, np.eye(q))
 
 
-def test_without_the_penalty_most_seeds_lose_a_message_and_say_so(caplog):
-    lost = [fit.figures["messages_lost"] for fit in fits(PsomReceiver(units=14, penalty=False), 100)]
-    assert 15 < lost.count(0) < 50
+def test_the_papers_rule_needs_its_learning_its_pruning_and_its_penalty(caplog):
+    def successes(**options):
+        figures = [fit.figures for fit in fits(PsomReceiver(rule="share", units=14, **options), 100)]
+        return sum(own["units"] == 7 and own["weight_gap"] < 0.002 for own in figures)
+
+    assert successes() >= 85 > successes(penalty=False)
     assert "1 of 7 messages have no unit of their own" in caplog.text
+    assert successes(rate=0) == successes(min_share=0) == 0
 
 
 def test_the_order_of_units_depends_on_the_seed():

@@ -1,4 +1,4 @@
-"""The penalty on units that win too much, for which the paper gives no formula.
+"""Split-and-merge, which fnett adds to the paper's pruning map.
 
 An overloaded unit hands part of its rows to the unit that is least missed, if that lowers the squared
 error. Both sides of the test are squared errors, so the rule holds no constant and works at any scale.
@@ -63,7 +63,7 @@ def _hand_over(cells: Cells, least_wins: float) -> Floats | None:
     return weights[np.argsort(places)] if busy else None
 
 
-def penalise(cells: Cells, least_wins: float) -> Cells:
+def split_and_merge(cells: Cells, least_wins: float) -> Cells:
     """Hand rows over until nothing is gained. No unit is made that would win under `least_wins` rows."""
     for _ in range(len(cells.wins)):
         if (weights := _hand_over(cells, least_wins)) is None:
