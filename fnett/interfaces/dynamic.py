@@ -1,8 +1,8 @@
-"""What all dynamic models share: how they are run along a record."""
+"""What all dynamic models share: how they are run along a record, whole or step by step."""
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from typing import Self
+from typing import Any, Protocol, Self
 
 import numpy as np
 import pandas as pd
@@ -17,10 +17,27 @@ CEILING = 1e50
 """A run that blows up stops growing here, in standard deviations, so that it stays a number."""
 
 
+class Stepper(Protocol):
+    """A model as an explicit state and a pure step, on scaled signals. Only the model reads its state."""
+
+    def start(self, history: Floats) -> Any:
+        """The state after (rows, inputs + outputs) of measurements, which may be no rows."""
+
+    def advance(self, state: Any, signals: Floats) -> tuple[Any, Floats]:
+        """The state after more rows, and their predicted (rows, outputs). Neither argument is changed.
+
+        `signals` is like `history`, writable and in C order, with NaN for all outputs of a row that was not
+        measured. A row is predicted before its own measurement is taken in.
+        """
+
+
 class Dynamic(Model):
     scaler: Scaler
     """Over the inputs, then the outputs."""
     inputs: int
+    optimism: tuple[float, ...] = ()
+    """For each output, the mean absolute free-run error on held-out rows over that on fitted rows, as the
+    trainer's own folds found it. Error bands are widened by it."""
 
     @model_validator(mode="after")
     def _has_outputs(self) -> Self:
@@ -53,6 +70,14 @@ class Dynamic(Model):
         """The model that is run after a warm-up of this length."""
         return self
 
+    def stepper(self) -> Stepper:
+        """It must give what `run` does. This one repeats the whole run at each step, and so is slow."""
+        return _Rerun(self)
+
+    def disagreement(self, scaled: Records, origins: Ints) -> Floats:
+        """How far an ensemble's members lie from each other in `run`: (rows, outputs), scaled."""
+        return np.zeros(scaled.outputs.shape)
+
     def simulate(self, records: Records, warmup: int, horizon: int | None = None) -> Floats:
         """(rows, outputs) in original units, NaN in the first `warmup` rows of each stretch.
 
@@ -73,3 +98,26 @@ class Dynamic(Model):
             done = rows[origins[rows] == wanted]
             predicted[done] = self.for_warmup(warmup).run(scaled, origins)[done]
         return np.asarray(predicted * self.scaler.scale[self.inputs :] + self.scaler.offset[self.inputs :])
+
+
+class _Rerun:
+    """The state is all rows so far, with predictions for unmeasured outputs, and the free run's origin."""
+
+    def __init__(self, model: Dynamic) -> None:
+        self.model = model
+
+    def start(self, history: Floats) -> tuple[Floats, int]:
+        return history.copy(), len(history)
+
+    def advance(self, state: tuple[Floats, int], signals: Floats) -> tuple[tuple[Floats, int], Floats]:
+        (values, origin), inputs = state, self.model.inputs
+        predicted = []
+        for part in np.split(signals, np.flatnonzero(~np.isnan(signals[:-1, -1])) + 1):
+            values = np.vstack([values, np.nan_to_num(part)])
+            rows = Records.of(values[:, :inputs], values[:, inputs:])
+            found = self.model.run(rows, np.minimum(np.arange(len(values)), origin))[-len(part) :]
+            own = values[-len(part) :, inputs:]
+            own[:] = np.where(np.isnan(part[:, inputs:]), found, own)
+            predicted.append(found)
+            origin = origin if np.isnan(part[-1, -1]) else len(values)
+        return (values, origin), np.vstack(predicted)
