@@ -91,8 +91,14 @@ class TrainedModel:
             raise InputError("a spread needs at least 2 repeats")
         return importances(self.saved.task, self.saved.model, self.table(rows, **reading), repeats, seed)
 
-    def export(self, form: str) -> str:
-        """What `fnett export` writes, where `form` is "c" or "fis"."""
+    def export(self, form: str, *, name: str = "fnett", single: bool = False) -> str:
+        """What `fnett export` writes, where `form` is "c" or "fis". The other arguments are for C."""
+        from fnett.export import c_source
+
+        if form == "c":
+            return c_source(self.saved.task, self.saved.model, name, single)
+        if single:
+            raise InputError("--single goes with --format c")
         return self.saved.model.exported(form, self.saved.task.names)
 
     def table(self, rows: Rows, **reading: Any) -> Table:

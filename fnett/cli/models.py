@@ -111,12 +111,16 @@ def explain(
 @click.command()
 @model_argument
 @click.option("--format", "form", type=click.Choice(["c", "fis"]), required=True)
+@click.option("--name", default="fnett", show_default=True, help="c: the prefix of the public names.")
+@click.option("--single", is_flag=True, help="c: one network of an ensemble. It says what that costs.")
 @out_option
-def export(model: Path, trainer: str | None, plugins: tuple[Path, ...], form: str, out: Path | None) -> None:
+def export(
+    model: Path, trainer: str | None, plugins: tuple[Path, ...], form: str, out: Path | None, **options: Any
+) -> None:
     """Write one file that computes what `predict` does: C99, or a fuzzy inference system."""
     from fnett.trained import load
 
-    text = load(model, trainer, plugins).export(form)
+    text = load(model, trainer, plugins).export(form, **options)
     if out is None:
         write(text)
     else:

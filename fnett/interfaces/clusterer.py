@@ -17,6 +17,8 @@ class Assignment(NamedTuple):
 
 
 class Clusterer(Model):
+    """Its `c_core` defines `static int core(const double *x)`, which returns one row's cluster."""
+
     @abstractmethod
     def assign(self, inputs: Floats) -> Assignment:
         """For (rows, features) in original units."""

@@ -66,6 +66,16 @@ class Dynamic(Model):
         lines, weights = self.describe([*names.inputs, *names.targets])
         return Exhibit([*lines, f"A warm-up of {self.memory} rows sets its state."], weights)
 
+    @property
+    def c_state(self) -> int:
+        """How many doubles the state `s` has in C, where `c_core` defines two functions of scaled signals.
+
+        `static void core_start(double *s, const double *history, int rows)` gets a zeroed state and up to
+        `memory` rows of inputs then outputs. `static void core_step(double *s, const double *u, double *y)`
+        gives the outputs of the row whose inputs are `u`.
+        """
+        return 0
+
     def for_warmup(self, warmup: int) -> Self:
         """The model that is run after a warm-up of this length."""
         return self

@@ -12,7 +12,11 @@ from fnett.interfaces.model import Model
 
 
 class FuzzyMap(Model):
-    """The scalers' `low` and `high` span the training supports."""
+    """The scalers' `low` and `high` span the training supports.
+
+    Its `c_core` defines `static void core(const double *x, double *y)`, for one row. Each variable is its
+    `outline` of 2 `cuts` ends, in original units. A target with no answer has NAN in all of them.
+    """
 
     cuts: int = Field(ge=2, le=MOST_CUTS)
     input_scaler: Scaler

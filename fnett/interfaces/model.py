@@ -37,6 +37,16 @@ class Exhibit:
     table: pd.DataFrame | None = None
 
 
+class Single(NamedTuple):
+    """One network that can stand for an ensemble, and what that costs."""
+
+    model: "Model"
+    measure: str
+    """The start of a sentence, such as "Its free-run RMSE on held-out rows"."""
+    error: float
+    whole_error: float
+
+
 class Model(Stored):
     """What training produces. It holds its scalers, and so predicts without the training data."""
 
@@ -69,6 +79,17 @@ class Model(Stored):
     def exported(self, form: str, names: Names) -> str:
         """A file in another program's format, such as "fis", that computes what the model does."""
         raise InputError(f"a {self.kind} model cannot be exported as {form}")
+
+    def c_core(self, names: Names) -> str:
+        """The model's own part of a C export: `static` constants and functions, written with `fnett.c99`.
+
+        Each interface says which function it must define. Names that begin with `frame_` are taken.
+        """
+        raise InputError(f"a {self.kind} model cannot be exported as C")
+
+    def single(self) -> Single | None:
+        """What `export --single` writes. None where the model is no ensemble."""
+        return None
 
     def plots(self, names: Names, run: "Run") -> Iterator["Plot"]:
         """The figures that the report draws of the model itself, beside those of its task."""

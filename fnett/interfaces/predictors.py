@@ -15,6 +15,8 @@ class Predictor(Model):
 
 
 class Regressor(Predictor):
+    """Its `c_core` defines `static void core(const double *x, double *y)`, for one row."""
+
     @abstractmethod
     def predict(self, inputs: Floats) -> Floats:
         """(rows, targets), in original units."""
@@ -30,6 +32,11 @@ class Decisions(NamedTuple):
 
 
 class Classifier(Predictor):
+    """Its `c_core` defines `static int core(const double *x, double *p)`, for one row.
+
+    That returns the label and fills `p` with the probabilities, or else with the margins.
+    """
+
     classes: tuple[str, ...]
 
     @abstractmethod

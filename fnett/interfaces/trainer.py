@@ -3,12 +3,12 @@
 from abc import abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Annotated, Any, ClassVar, Generic, Literal, Protocol, Self, TypeVar
+from typing import Annotated, Any, ClassVar, Generic, Literal, NamedTuple, Protocol, Self, TypeVar
 
 import numpy as np
 from pydantic import Field, JsonValue
 
-from fnett.arrays import Ints
+from fnett.arrays import Floats, Ints
 from fnett.interfaces.model import Model
 from fnett.options import Options
 
@@ -43,6 +43,14 @@ DataT = TypeVar("DataT", bound=Data)
 ModelT = TypeVar("ModelT", bound=Model, covariant=True)
 
 
+class HeldOut(NamedTuple):
+    """Predictions for training rows, each by a model that was fitted without that row."""
+
+    rows: Ints
+    predictions: Floats
+    """(rows, targets), in original units."""
+
+
 @dataclass(frozen=True)
 class Fit(Generic[ModelT]):
     model: ModelT
@@ -51,6 +59,8 @@ class Fit(Generic[ModelT]):
     """What the trainer picked from the training rows. Users are told."""
     figures: Mapping[str, float] = field(default_factory=dict)
     """More columns of the results. `work` counts multiply-adds, by which claims of cost are judged."""
+    held_out: HeldOut | None = None
+    """For `regress`, whose bands rest on them. Without them the runner makes its own, by further fits."""
 
 
 class Trainer(Options, Generic[DataT]):

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
+from fnett import c99
 from fnett.arrays import Floats
 from fnett.data.rows import ClassData, RegressionData
 from fnett.data.scaling import Scaler
@@ -13,6 +14,24 @@ from fnett.interfaces.trainer import ClassWeighted, Fit, OnStep, Trainer
 from fnett.numerics.ridge import solve_ridge
 
 _ROUNDING = 1e-11  # a ridge, for each row, that only settles inputs which are sums of each other
+
+_LINEAR_C = """
+static void core(const double *x, double *y)
+{
+    for (int target = 0; target < TARGETS; target++) {
+        y[target] = intercepts[target];
+        for (int i = 0; i < FEATURES; i++) y[target] += x[i] * slopes[i][target];
+    }
+}
+"""
+_SHARES_C = """
+static int core(const double *x, double *p)
+{
+    (void)x;
+    for (int label = 0; label < CLASSES; label++) p[label] = shares[label];
+    return COMMONEST;
+}
+"""
 
 
 class LinearModel(Regressor):
@@ -40,6 +59,10 @@ class LinearModel(Regressor):
         table.insert(0, "term", [*names.inputs, "intercept"], allow_duplicates=True)
         return Exhibit(lines, table)
 
+    def c_core(self, names: Names) -> str:
+        sizes = c99.sizes(FEATURES=len(self.slopes), TARGETS=len(self.intercepts))
+        return sizes + c99.constants(slopes=self.slopes, intercepts=self.intercepts) + _LINEAR_C
+
 
 class Shares(Classifier):
     """The same probabilities for every row."""
@@ -54,6 +77,10 @@ class Shares(Classifier):
     def show(self, names: Names) -> Exhibit:
         table = pd.DataFrame({"class": self.classes, "probability": self.shares})
         return Exhibit([f"{names.targets[0]} is always {self.classes[self.shares.argmax()]}."], table, table)
+
+    def c_core(self, names: Names) -> str:
+        sizes = c99.sizes(CLASSES=len(self.shares), COMMONEST=int(self.shares.argmax()))
+        return sizes + c99.constants(shares=self.shares) + _SHARES_C
 
 
 class Linear(Trainer[RegressionData]):
