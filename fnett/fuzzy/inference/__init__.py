@@ -1,0 +1,1 @@
+"""Mamdani and Sugeno systems: their description, their answers on crisp inputs, and the .fis format."""

@@ -1,0 +1,149 @@
+"""A system's answers for crisp inputs."""
+
+from collections.abc import Iterator
+from functools import reduce
+from itertools import pairwise
+
+import numpy as np
+
+from fnett.arrays import Floats
+from fnett.fuzzy.inference.membership import S_NORMS, T_NORMS
+from fnett.fuzzy.inference.system import Clause, Premise, System, Variable
+
+_STEPS = 400
+"""Over an output's range. Centroids are then right to about 1e-5 of it, and maxima to half a step."""
+_LEAST_STEPS = 8
+"""Between neighbouring corners, so that no narrow set is missed."""
+_NUMBERS_IN_A_BLOCK = 2**17
+"""A block's degrees stay in the processor's cache."""
+TIE = 1e-12
+"""Degrees and areas that differ by this share are equal but for rounding."""
+
+
+class Engine:
+    """A system, ready to be evaluated many times."""
+
+    def __init__(self, system: System) -> None:
+        self.system = system
+        self._weights = np.array([[rule.weight] for rule in system.rules])
+        kind = _Sugeno if system.is_sugeno else _Mamdani
+        self._outputs = [kind(system, output) for output in range(len(system.outputs))]
+
+    def __call__(self, inputs: Floats) -> Floats:
+        """(rows, inputs) to (rows, outputs). It is NaN where no rule speaks of the output."""
+        answers = np.empty((len(inputs), len(self._outputs)))
+        for rows in blocks(len(inputs), len(self.system.rules)):
+            columns = np.ascontiguousarray(inputs[rows].T)
+            strengths = self.degrees(columns)
+            strengths *= self._weights
+            for place, output in enumerate(self._outputs):
+                answers[rows, place] = output(strengths, columns)
+        return answers
+
+    def degrees(self, columns: Floats) -> Floats:
+        """(inputs, rows) to (rules, rows): how far each premise holds."""
+        memberships = []
+        for variable, x in zip(self.system.inputs, columns, strict=True):
+            inside = x.clip(*variable.range) if variable.clipped else x
+            memberships.append([term.membership(inside) for term in variable.terms])
+        joins = {"and": T_NORMS[self.system.conjunction], "or": S_NORMS[self.system.disjunction]}
+
+        def degree(part: Clause | Premise) -> Floats:
+            if isinstance(part, Clause):
+                return part.degree(memberships[part.variable][part.term])
+            joined = reduce(joins[part.connective], map(degree, part.parts)) if part.parts else np.ones(1)
+            return 1 - joined if part.negated else joined
+
+        found = np.empty((len(self.system.rules), columns.shape[1]))
+        for place, rule in enumerate(self.system.rules):
+            found[place] = degree(rule.premise)
+        return found
+
+
+def blocks(rows: int, numbers_in_a_row: int) -> Iterator[slice]:
+    size = max(_NUMBERS_IN_A_BLOCK // numbers_in_a_row, 512)
+    return (slice(start, start + size) for start in range(0, rows, size))
+
+
+class _Sugeno:
+    def __init__(self, system: System, output: int) -> None:
+        self._averaged = system.defuzzification == "wtaver"
+        # Rows: each input's slope, the constant, and 1 for the rules that count toward the total strength.
+        self._table = np.zeros((len(system.inputs) + 2, len(system.rules)))
+        for rule, clause in system.concluding(output):
+            self._table[:, rule] += [*system.coefficients(system.outputs[output].terms[clause.term]), 1]
+
+    def __call__(self, strengths: Floats, columns: Floats) -> Floats:
+        sums = self._table @ strengths
+        total = np.where(sums[-1] > 0, sums[-1] if self._averaged else 1.0, np.nan)
+        return np.asarray((np.einsum("ir,ir->r", sums[:-2], columns) + sums[-2]) / total)
+
+
+def quadrature(output: Variable) -> tuple[Floats, Floats]:
+    """The nodes and widths of a midpoint rule over the range, whose steps end at the sets' corners."""
+    low, high = output.range
+    corners = np.unique(np.clip([low, high, *(x for term in output.terms for x in term.places)], low, high))
+    pieces = [
+        np.linspace(left, right, max(round(_STEPS * (right - left) / (high - low)), _LEAST_STEPS), False)
+        for left, right in pairwise(corners)
+    ]
+    edges = np.concatenate([*pieces, [high]])
+    return (edges[:-1] + edges[1:]) / 2, np.diff(edges)
+
+
+class _Mamdani:
+    def __init__(self, system: System, output: int) -> None:
+        self._system, variable = system, system.outputs[output]
+        self._nodes, self._widths = quadrature(variable)
+        # Under `max`, only the strongest of the rules that conclude the same set has an effect.
+        groups: dict[tuple[Clause, int], list[int]] = {}
+        for rule, clause in system.concluding(output):
+            groups.setdefault((clause, 0 if system.aggregation == "max" else rule), []).append(rule)
+        self._groups = list(groups.values())
+        sets = [clause.degree(variable.terms[clause.term].membership(self._nodes)) for clause, _ in groups]
+        self._sets = np.reshape(sets, (len(groups), len(self._nodes)))
+        inside = self._sets > 0
+        self._spans = np.column_stack(
+            [inside.argmax(axis=1), len(self._nodes) - inside[:, ::-1].argmax(axis=1)]
+        )
+
+    def __call__(self, strengths: Floats, columns: Floats) -> Floats:
+        system, rows = self._system, strengths.shape[1]
+        heights = np.reshape([strengths[group].max(axis=0) for group in self._groups], (-1, rows))
+        if (system.aggregation, system.defuzzification) == ("max", "centroid") and system.implication in (
+            "min",
+            "prod",
+        ):
+            from fnett.fuzzy.inference.kernels import centroids
+
+            clip = system.implication == "min"
+            return centroids(heights, self._sets, self._spans, self._nodes, self._widths, clip)
+        return np.concatenate([self._defuzzified(heights[:, some]) for some in blocks(rows, _STEPS)])
+
+    def _defuzzified(self, heights: Floats) -> Floats:
+        system, nodes, widths = self._system, self._nodes, self._widths
+        joined = np.zeros((heights.shape[1], len(nodes)))
+        for height, members in zip(heights, self._sets, strict=True):
+            rows = np.flatnonzero(height)
+            implied = T_NORMS[system.implication](height[rows, None], members)
+            joined[rows] = S_NORMS[system.aggregation](joined[rows], implied)
+        area = joined @ widths
+        area[area <= 0] = np.nan
+        if system.defuzzification == "centroid":
+            return np.asarray(joined @ (nodes * widths) / area)
+        if system.defuzzification == "bisector":
+            # Where the halves lie apart, every point between them bisects, and the middle one is taken.
+            parts = joined * widths / area[:, None]
+            before = parts.cumsum(axis=1) - parts
+            passed = [
+                ((half - before) / np.maximum(parts, 1e-300)).clip(0, 1) for half in (0.5 - TIE, 0.5 + TIE)
+            ]
+            return np.asarray(nodes[0] - widths[0] / 2 + (passed[0] + passed[1]) @ widths / 2)
+        top = joined >= (1 - TIE) * joined.max(axis=1, keepdims=True)
+        if system.defuzzification == "mom":
+            found = top @ (nodes * widths) / (top @ widths)
+        else:
+            found = nodes[
+                top.argmax(axis=1) if system.defuzzification == "som" else -1 - top[:, ::-1].argmax(axis=1)
+            ]
+        return np.where(area > 0, found, np.nan)
