@@ -31,13 +31,9 @@ def tabular_frame(task: TabularTask[Any, Any], model: Model) -> Frame:
     if isinstance(model, Regressor):
         about, returns = f"Predicts {', '.join(task.targets)}.", ""
         declarations += f"\nenum {{ ${{NAME}}_OUTPUTS = {len(task.targets)} }};\n"
-        declarations += (
-            enumeration("OUT", task.targets)
+        declarations += enumeration("OUT", task.targets)
         declarations += "\n/* Fills the outputs, in the targets' units. */\n"
-        )
-        signature = (
-            "void " + _PREDICT + ", double outputs[${NAME}_OUTPUTS])"
-        )
+        signature = "void " + _PREDICT + ", double outputs[${NAME}_OUTPUTS])"
         call = "core(features, outputs)"
     elif isinstance(model, Classifier):
         about = f"Gives the class of {task.targets[0]}."
@@ -47,9 +43,7 @@ def tabular_frame(task: TabularTask[Any, Any], model: Model) -> Frame:
         declarations += f"{enumeration('CLASS', model.classes)}extern {classes};\n"
         declarations += f"\n/* Returns the class, and fills the {given} of all classes. */\n"
         definitions += f"\n{classes} = {{{', '.join(map(c99.string, model.classes))}}};\n"
-        signature = (
-            "int " + _PREDICT + ", double outputs[${NAME}_CLASSES])"
-        )
+        signature = "int " + _PREDICT + ", double outputs[${NAME}_CLASSES])"
         call = "core(features, outputs)"
     else:
         about = "Gives the cluster of a row."
@@ -74,9 +68,7 @@ def _inputs(encoder: Encoder) -> tuple[str, str]:
     for place, (word, column) in enumerate(zip(c99.identifiers(names), encoder.inputs, strict=True)):
         if isinstance(column, CategoryInput):
             declarations += enumeration(f"IN_{word}_", column.levels)  # no input's word has two underscores
-            entries += [
-                f"    {{{place}, {i}, {c99.string(x)}}},\n" for i, x in enumerate(column.levels)
-            ]
+            entries += [f"    {{{place}, {i}, {c99.string(x)}}},\n" for i, x in enumerate(column.levels)]
         steps += _encoding(column, f"inputs[{place}]")
     definitions = "static void frame_encode(const double *inputs, double *features)\n{\n"
     definitions += "    (void)inputs;\n" + "".join(f"    {step}\n" for step in steps) + "}\n"
