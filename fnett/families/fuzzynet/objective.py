@@ -71,6 +71,12 @@ class CutError:
             self._kept = key, list(self.errors(weights))
         return iter(self._kept[1])
 
+    def end_by_end(self, weights: Floats) -> Iterator[Errors]:
+        """Of fuzzy weights: each end of each cut as a crisp network, on that end of inputs and targets."""
+        self.work += 1.5 * self._pass_work
+        for inputs, targets in self._blocks:
+            yield self._propagate(weights[:, :, None], inputs[:, :, None], targets[:, :, None])
+
     def loss(self, weights: Floats) -> float:
         return sum(float(np.vdot(r, r)) for _, r in self.remembered(weights)) / self.size
 

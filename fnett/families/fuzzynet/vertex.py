@@ -1,5 +1,7 @@
 """`vertex`: the earlier method that the paper compares its own with."""
 
+from typing import Literal
+
 import numpy as np
 
 from fnett.arrays import Floats
@@ -10,9 +12,16 @@ from fnett.families.fuzzynet.propagation import as_numbers, as_signal
 
 
 class Vertex(FuzzyRule):
-    """Trapezoidal weights: a gradient step for each corner, then the corners are sorted."""
+    """The paper's prior art: trapezoidal weights, each corner corrected as in a network of its own.
+
+    Corner k of every weight forms a crisp network, which backpropagation fits from corner k of the inputs
+    to corner k of the targets. The four corners of each weight are then sorted.
+    """
 
     name = "vertex"
+
+    corners: Literal["independent", "joint"] = "independent"
+    """`joint` is stronger than the paper's rule: all corners follow the gradient of the fuzzy network."""
 
     @property
     def _trained_cuts(self) -> int:
@@ -23,8 +32,12 @@ class Vertex(FuzzyRule):
         return network.weight_cuts[[0, -1]]
 
     def _corrected(self, error: CutError, weights: Floats, rate: float) -> Floats:
-        gradient = sum(forward.gradient(r) for forward, r in error.remembered(weights, backward=1))
-        return np.asarray(weights - rate / error.cases * gradient)
+        if self.corners == "independent":
+            passes = error.end_by_end(weights)
+        else:
+            passes = error.remembered(weights, backward=1)
+        gradient = np.sum([forward.gradient(residuals) for forward, residuals in passes], axis=0)
+        return np.asarray(weights - rate / error.cases * gradient.reshape(weights.shape))
 
     def _restored(self, weights: Floats) -> Floats:
         a, b, c, d = np.sort(weights.reshape(4, -1), axis=0)

@@ -38,7 +38,7 @@ def test_unseen_inputs(name, options, most):
     "name, way, rival",
     [
         ("polynomial", "exact", BCrisp()),
-        ("fuzzy-function", "direct", Vertex()),
+        ("fuzzy-function", "direct", Vertex(corners="joint")),
         ("ediav", "interval", BCrisp(hidden=(), output="sigmoid")),
     ],
 )
@@ -57,7 +57,7 @@ def cross_validated(trainer, task, rows):
 
 def test_it_fills_in_rules_as_well_as_the_best_paper_strategy():
     task, rows, _ = experiment("rule-base")
-    assert cross_validated(FuzzyLM(), task, rows) < cross_validated(Vertex(), task, rows)
+    assert cross_validated(FuzzyLM(), task, rows) < cross_validated(Vertex(corners="joint"), task, rows)
 
 
 @pytest.mark.parametrize(

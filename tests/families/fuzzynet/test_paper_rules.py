@@ -65,6 +65,26 @@ def test_one_step_of_each_rule_by_hand():
     assert one_step(BeFuzzy()) == pytest.approx([0.9 + 0.08, 3.5 + 0.08, 2.18, 2.18])
 
 
+def test_vertex_corrects_each_corner_as_in_a_crisp_network_of_its_own():
+    _, train, _ = experiment("fuzzy-function")
+    x, y, rng = as_signal(train.inputs(2)), as_signal(train.targets(2)), np.random.default_rng(0)
+    architecture = Architecture((2, 3, 1))
+    error = CutError(architecture, x, y, fuzzy=True)
+    weights = Vertex()._restored(rng.normal(size=(2, 2, architecture.count)))
+    step = weights - Vertex()._corrected(error, weights, 1.0)
+
+    def half_error(w, corner):
+        hidden, last = (layer[0] for layer in architecture.layers(w[None]))
+        units = 1 / (1 + np.exp(-hidden[:, :-1] @ x[corner] - hidden[:, -1:]))
+        return np.mean((last[:, :-1] @ units + last[:, -1:] - y[corner]) ** 2) / 2
+
+    for corner in np.ndindex(2, 2):
+        w, nudges = weights[corner], 1e-6 * np.eye(architecture.count)
+        slopes = [(half_error(w + d, corner) - half_error(w - d, corner)) / 2e-6 for d in nudges]
+        assert step[corner] == pytest.approx(slopes, abs=1e-7)
+    assert np.abs(weights - Vertex(corners="joint")._corrected(error, weights, 1.0) - step).max() > 0.01
+
+
 @pytest.mark.parametrize("rule", RULES)
 def test_deep_networks_learn_and_keep_valid_weights(rule):
     task, train, _ = experiment("fuzzy-function")
