@@ -52,13 +52,13 @@ class TrainedModel:
         explain: bool = False,
         warmup: int | None = None,
         horizon: int | None = None,
+        interval: float | None = None,
         **reading: Any,
     ) -> pd.DataFrame:
         """What `fnett predict` writes, with a DataFrame's own index. Columns are matched by name."""
         task = self.saved.task
-        options = checked(
-            PredictOptions, {"cuts": cuts, "explain": explain, "warmup": warmup, "horizon": horizon}
-        )
+        given = {"cuts": cuts, "explain": explain, "warmup": warmup, "horizon": horizon, "interval": interval}
+        options = checked(PredictOptions, given)
         if foreign := options.model_dump(exclude_defaults=True).keys() - task.predict_options:
             raise InputError(f"--{min(foreign)} does not apply to a model of the {task.name} task")
         predictions = task.predict(self.saved.model, self.table(rows, **reading), options)

@@ -67,6 +67,12 @@ def reading_options(command: Command) -> Command:
 @click.option(
     "--horizon", type=click.IntRange(1), help="identify: predict this many steps ahead, not a free run."
 )
+@click.option(
+    "--interval",
+    metavar="SHARE",
+    type=click.FloatRange(0, 1, min_open=True, max_open=True),
+    help="regress, identify: add the band that holds this share of true values, such as 0.9.",
+)
 @out_option
 @reading_options
 def predict(

@@ -108,6 +108,10 @@ def _run(job: Job, dataset: Dataset, abandoned: threading.Event) -> Outcome:
     start = time.perf_counter()
     fit = job.trainer.fit(parts["train"], _rng(job), record_step)
     seconds = time.perf_counter() - start
+    if fit.model.kind is not None:  # only a saved model can be asked for bands
+        task = task.calibrated(
+            fit, parts["train"], lambda rows: job.trainer.fit(rows, _rng(job), still_wanted).model
+        )
 
     evaluations = {
         part: task.evaluate(fit.model, data, dataset.split.warmup)

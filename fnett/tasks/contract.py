@@ -1,7 +1,7 @@
 """What the runner and the commands ask of a task."""
 
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
@@ -13,7 +13,7 @@ from fnett.data.features import numeric_features
 from fnett.data.source import Shape, Source
 from fnett.data.table import Table
 from fnett.interfaces.model import Exhibit, Model, Names
-from fnett.interfaces.trainer import Data, DataT
+from fnett.interfaces.trainer import Data, DataT, Fit
 from fnett.options import Options, Stored
 
 TaskModelT = TypeVar("TaskModelT", bound=Model)
@@ -37,11 +37,18 @@ class Evaluation:
     diverged: bool = False
 
 
+BAND_SCORES = (
+    Score("interval_coverage", "the share of rows inside their 90% band", higher_is_better=True),
+    Score("interval_width", "the mean width of the 90% band, in the targets' units"),
+)
+
+
 class PredictOptions(Options):
     warmup: int | None = Field(None, ge=0)
     horizon: int | None = Field(None, ge=1)
     cuts: bool = False
     explain: bool = False
+    interval: float | None = Field(None, gt=0, lt=1)
 
 
 class Task(Stored, Generic[DataT, TaskModelT]):
@@ -96,6 +103,10 @@ class Task(Stored, Generic[DataT, TaskModelT]):
         """The rows that `read` gave, as trainers take them."""
         data: DataT = rows
         return data
+
+    def calibrated(self, fit: Fit[TaskModelT], data: DataT, refit: Callable[[DataT], TaskModelT]) -> Self:
+        """The task with the error bands of a model that was trained on `data`. `refit` trains another."""
+        return self
 
     def strata(self, rows: Any) -> Ints | None:
         """Each row's class, where splits should keep the classes' shares."""
