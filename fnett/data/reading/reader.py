@@ -4,11 +4,11 @@ import csv
 import io
 import warnings
 import zipfile
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import pandas as pd
 from pydantic import Field
@@ -55,6 +55,16 @@ def read_table(
         given = (options or ReadOptions()).model_dump(exclude_none=True)
         options = remembered.model_copy(update=given)
     return parse_table(read_bytes(path), str(path), wanted, options)
+
+
+def read_for_model(
+    rows: pd.DataFrame | str | Path, wanted: Collection[str], options: ReadOptions, reading: Mapping[str, Any]
+) -> Table:
+    """New rows for a model. `reading` is what it remembers of its training table."""
+    remembered = ReadOptions.model_validate(reading)
+    if isinstance(rows, pd.DataFrame):
+        return Table.from_frame(rows, missing_values=options.missing_values or remembered.missing_values)
+    return read_table(Path(rows), wanted, options, remembered)
 
 
 def parse_table(
