@@ -70,7 +70,7 @@ def _tabular(library, trained, rows):
 
 def _fuzzy(library, trained, rows):
     task, cuts, expected = trained.saved.task, trained.saved.model.cuts, trained.predict(rows, cuts=True)
-    given = side_by_side([task.read_input(trained.table(rows), name) for name in task.inputs], cuts)
+    given = side_by_side(task.features_of(trained.table(rows)), cuts)
     names = end_names(task.targets, cuts)
     ends = _each_row(library.fnett_predict_cuts, given.outline.reshape(len(rows), -1), len(names))[1]
     _close(ends, expected[names])

@@ -19,7 +19,9 @@ def load(frame=None, **data):
     layout = data["generator"].layout() if "generator" in data else {}
     source = load_source(DataSpec(**layout | data), EXPERIMENTS, FuzzyTask.shape, frame)
     task = FuzzyTask.for_source(source)
-    return task, task.read(source)
+    rows = task.read(source)
+    task = task.fitted(rows)
+    return task, task.encode(rows)
 
 
 def from_spec(path):

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import Self, TypeAlias
 
 import numpy as np
 
@@ -13,9 +13,14 @@ from fnett.fuzzy import FuzzyArray, alpha_levels
 from fnett.fuzzy.column import FuzzyColumn, Outlines
 from fnett.fuzzy.words import LinguisticVariable
 
+Levels: TypeAlias = Mapping[str, Sequence[str]]
+"""The categories of each input that has them. Such an input's column holds places in them."""
+
 
 @dataclass(frozen=True)
 class FuzzyData:
+    """Until the task has encoded them, inputs may have gaps and `levels`. Trainers see neither."""
+
     input_names: tuple[str, ...]
     target_names: tuple[str, ...]
     input_columns: tuple[FuzzyColumn, ...]
@@ -24,6 +29,7 @@ class FuzzyData:
     """The range and labels of each input, target and other variable that the spec declares, by name."""
     groups: Ints | None = None
     """Rows with the same number stay on one side of any split."""
+    levels: Levels = field(default_factory=dict)
 
     @classmethod
     def from_arrays(cls, inputs: FuzzyArray, targets: FuzzyArray) -> Self:
@@ -53,6 +59,11 @@ class FuzzyData:
             groups=groups_of(self.groups, rows),
         )
 
+    def renamed(self, inputs: tuple[str, ...]) -> Self:
+        pairs = zip(inputs, self.input_names, strict=True)
+        levels = {new: self.levels[old] for new, old in pairs if old in self.levels}
+        return replace(self, input_names=inputs, levels=levels)
+
     def inputs(self, cuts: int) -> FuzzyArray:
         """(rows, inputs), cut afresh on each call."""
         return side_by_side(self.input_columns, cuts)
@@ -64,7 +75,8 @@ class FuzzyData:
     def scalers(self, *, declared: bool = False) -> tuple[Scaler, Scaler]:
         """For inputs and targets: to 0..1 over the supports, widened to the `declared` ranges if asked.
 
-        With no rows, they span the declared ranges, and a variable that has none counts as a constant 0.
+        An input that is the same fuzzy number in all rows counts as a constant, and so has no effect. With no
+        rows, they span the declared ranges, and a variable that has none counts as a constant 0.
         """
 
         def fitted(numbers: FuzzyArray, names: tuple[str, ...]) -> Scaler:
@@ -78,7 +90,13 @@ class FuzzyData:
             widened = Scaler.unit_range(np.vstack([ranges, seen.low, seen.high]))
             return Scaler(offset=widened.offset, scale=widened.scale, low=seen.low, high=seen.high)
 
-        return fitted(self.inputs(2), self.input_names), fitted(self.targets(2), self.target_names)
+        inputs = self.inputs(2).outline
+        same = (inputs == inputs[:1]).all(axis=(0, 2))
+        inputs[:, same] = inputs[:, same, 1:2]
+        return (
+            fitted(FuzzyArray.from_outline(inputs), self.input_names),
+            fitted(self.targets(2), self.target_names),
+        )
 
 
 def end_names(variables: Sequence[str], cuts: int) -> list[str]:

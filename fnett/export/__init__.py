@@ -12,6 +12,7 @@ from fnett.interfaces.dynamic import Dynamic
 from fnett.interfaces.fuzzy_map import FuzzyMap
 from fnett.interfaces.model import Model
 from fnett.tasks.contract import Task
+from fnett.tasks.fuzzy import FuzzyTask
 from fnett.tasks.tabular import TabularTask
 
 
@@ -33,8 +34,8 @@ def c_source(task: Task[Any, Any], model: Model, name: str = "fnett", single: bo
 def _frame(task: Task[Any, Any], model: Model) -> Frame:
     if isinstance(task, TabularTask):
         return tabular_frame(task, model)
-    if isinstance(model, FuzzyMap):
-        return fuzzy_frame(task.names, model)
+    if isinstance(task, FuzzyTask) and isinstance(model, FuzzyMap):
+        return fuzzy_frame(task, model)
     if isinstance(model, Dynamic):
         return dynamic_frame(task.names, model)
     raise InputError(f"a model of the {task.name} task cannot be exported as C")

@@ -1,14 +1,18 @@
 """The C frame of the fuzzy task: numbers come and go as the corners of trapezoids, or as all their cuts."""
 
+import math
+
+from fnett import c99
 from fnett.export.frame import Frame, places
 from fnett.interfaces.fuzzy_map import FuzzyMap
-from fnett.interfaces.model import Names
+from fnett.tasks.fuzzy import FuzzyTask
 
 _DECLARATIONS = """
 /*
  * Each input is 4 numbers, the corners a <= b <= c <= d of a trapezoid. A triangle has b = c, and a crisp
  * number has all four equal. Each output is 5 numbers: its 4 corners, then its representative value.
- * Where the model has no answer they are NAN.
+ * Where the model has no answer they are NAN. An input that is all NAN is unknown: its whole range.
+ * An input in brackets stands for a category, and is 1 where its statement is true and else 0.
  */
 void ${name}_predict(const double inputs[${NAME}_INPUTS * 4], double outputs[${NAME}_OUTPUTS * 5]);
 
@@ -24,7 +28,17 @@ _DEFINITIONS = """\
 void ${name}_predict_cuts(const double inputs[${NAME}_INPUTS * ${NAME}_ENDS],
     double outputs[${NAME}_OUTPUTS * ${NAME}_ENDS])
 {
-    core(inputs, outputs);
+    double given[${NAME}_INPUTS * ${NAME}_ENDS];
+    for (int end = 0; end < ${NAME}_INPUTS * ${NAME}_ENDS; end++) {
+        const double *whole = frame_unknown[end / ${NAME}_ENDS];
+        given[end] = isnan(inputs[end]) ? whole[end % ${NAME}_ENDS >= ${NAME}_ENDS / 2] : inputs[end];
+    }
+    core(given, outputs);
+    for (int end = 0; end < ${NAME}_OUTPUTS * ${NAME}_ENDS; end++) {
+        const double *limits = frame_limits[end / ${NAME}_ENDS];
+        if (outputs[end] < limits[0]) outputs[end] = limits[0];
+        if (outputs[end] > limits[1]) outputs[end] = limits[1];
+    }
 }
 
 void ${name}_predict(const double inputs[${NAME}_INPUTS * 4], double outputs[${NAME}_OUTPUTS * 5])
@@ -41,7 +55,7 @@ void ${name}_predict(const double inputs[${NAME}_INPUTS * 4], double outputs[${N
         ends[top] = corners[1];
         ends[top + 1] = corners[2];
     }
-    core(given, found);
+    ${name}_predict_cuts(given, found);
     for (int output = 0; output < ${NAME}_OUTPUTS; output++) {
         const double *ends = found + ${NAME}_ENDS * output;
         double *answer = outputs + 5 * output, sum = 0;
@@ -56,7 +70,13 @@ void ${name}_predict(const double inputs[${NAME}_INPUTS * 4], double outputs[${N
 """
 
 
-def fuzzy_frame(names: Names, model: FuzzyMap) -> Frame:
+def fuzzy_frame(task: FuzzyTask, model: FuzzyMap) -> Frame:
+    names = task.names
+    unknown = [
+        (0.0, 1.0) if feature.is_indicator else task.encoder.ranges.get(feature.input, (math.nan, math.nan))
+        for feature in names.features
+    ]
+    tables = c99.constants(frame_unknown=unknown, frame_limits=task.answer_limits(model).T)
     ends = f"enum {{ ${{NAME}}_ENDS = {2 * model.cuts} }};\n"
     about = f"Predicts {', '.join(names.targets)} as fuzzy numbers."
-    return Frame(about, places(names) + ends + _DECLARATIONS, _DEFINITIONS)
+    return Frame(about, places(names) + ends + _DECLARATIONS, f"{tables}\n{_DEFINITIONS}")

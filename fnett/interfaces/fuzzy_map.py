@@ -1,6 +1,7 @@
 """Models that take fuzzy numbers and give fuzzy numbers."""
 
 from abc import abstractmethod
+from typing import ClassVar
 
 import numpy as np
 from pydantic import Field
@@ -17,6 +18,9 @@ class FuzzyMap(Model):
     Its `c_core` defines `static void core(const double *x, double *y)`, for one row. Each variable is its
     `outline` of 2 `cuts` ends, in original units. A target with no answer has NAN in all of them.
     """
+
+    is_empirical: ClassVar[bool] = False
+    """Whether rows alone shaped it, so that a floor which they show holds for its answers too."""
 
     cuts: int = Field(ge=2, le=MOST_CUTS)
     input_scaler: Scaler

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -152,7 +152,7 @@ def pose(
         features = task.encoder.apply(Cells(rows.lower[..., 0], task.encoder.levels))
         return FuzzyArray.crisp(task.values(model, features), cuts=2)
 
-    predict, cuts = (model.predict, model.cuts) if fuzzy else (predict_crisp, 2)
+    predict, cuts = (partial(reader.outputs, model), model.cuts) if fuzzy else (predict_crisp, 2)
     return Problem(tuple(inputs), goals, predict, cuts, fuzzy, near is not None, tolerance)
 
 

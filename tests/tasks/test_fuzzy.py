@@ -102,6 +102,9 @@ def test_scores_by_hand_whatever_the_cuts(cuts):
             "mse_alpha": (4 + 9 + 1 + 1) / 4 / 10**2,
             "value_rmse": (2.5**2 / 2) ** 0.5,
             "ambiguity_rmse": ((1 + 4) / 2) ** 0.5,
+            "lower_rmse": ((4 + 1) / 2) ** 0.5,
+            "upper_rmse": ((9 + 1) / 2) ** 0.5,
+            "hausdorff": (3 + 1) / 2,
             "coverage": (1 / 4 + 1) / 2,
             "label_accuracy": 0.5,
             "every_label": 0,
@@ -152,3 +155,41 @@ def test_rows_with_no_answer_are_left_empty_and_not_scored(caplog):
         model, load(pd.DataFrame({"x": [1, 7], "y": [2, 0]}), targets=["y"])[1], None
     ).scores
     assert (scores["answered"], scores["value_rmse"]) == (0.5, 1)
+
+
+def linear(frame, **data):
+    task, rows = load(pd.DataFrame(frame), targets=["y"], **data)
+    return task, FuzzyLinear(ridge=0).fit(rows, None, unobserved).model
+
+
+def test_categories_need_no_options_and_an_unknown_one_is_counted(caplog):
+    soil, x = ["clay", "sand", "loam"] * 4, np.arange(12) ** 0.5
+    task, model = linear({"soil": soil, "x": x, "y": x + np.tile([0, 5, 7], 4)})
+    assert task.names.inputs == ["[soil is clay]", "[soil is loam]", "[soil is sand]", "x"]
+    assert predict(task, model, soil=["sand", "loam"], x=[1, 2])["y_value"].tolist() == pytest.approx([6, 9])
+    new = Table.from_frame(pd.DataFrame({"soil": ["peat", None, "clay"], "x": 1}))
+    assert task.features_of(new)[0].at(2).outline.tolist() == [[0, 0, 1, 1], [0, 0, 1, 1], [1, 1, 1, 1]]
+    assert "1 of 3 rows have a category of 'soil' that training did not, such as 'peat'" in caplog.text
+    assert "1 of 3 rows lack 'soil'" in caplog.text
+
+
+def test_a_gap_is_the_declared_range_or_else_that_of_the_training_rows():
+    frame = {"a": ["1.5", "", "?", "[2, 4]"], "w": ["low", "low", "", "?"], "lo": [1, 2, None, 0.5], "hi": 3}
+    variables = {"w": WORDS, "b": {"corners": ["lo", "hi"]}}
+    _, rows = load(pd.DataFrame(frame | {"y": 1}), targets=["y"], variables=variables)
+    a, w, b = rows.inputs(2).outline[..., [0, 3]].swapaxes(0, 1).tolist()
+    assert a == [[1.5, 1.5], [1.5, 4], [1.5, 4], [2, 4]]
+    assert w == [[0, 4], [0, 4], [0, 10], [0, 10]]
+    assert b[2] == [0.5, 3]
+    with pytest.raises(InputError, match="line 3, column 'a': the cell is empty"):
+        load(pd.DataFrame(frame | {"y": 1}), targets=["y"], variables=variables, missing="refuse")
+
+
+def test_answers_stay_in_a_declared_range():
+    subject = linear({"x": [1.0, 2.5, 4], "y": [2, 5, 8]}, variables={"y": {"range": [0, 10]}})
+    assert predict(*subject, x=[-3, 3, 9])["y_value"].tolist() == pytest.approx([0, 6, 10])
+
+
+@pytest.mark.parametrize(("x", "least"), [(np.linspace(0, 3, 30) ** 3, 0), (np.linspace(0, 9, 30), -10)])
+def test_only_a_target_that_crowds_toward_zero_has_a_floor(x, least):
+    assert predict(*linear({"x": x, "y": 2 * x}), x=[-5])["y_lo0"][0] == pytest.approx(least)

@@ -2,6 +2,7 @@
 
 from fnett.families.fuzzynet.agcrisp import AGCrisp, EvolvedNetwork
 from fnett.families.fuzzynet.bafuzzy import BaFuzzy
+from fnett.families.fuzzynet.baselines import CentreRange, Constant
 from fnett.families.fuzzynet.bcrisp import BCrisp
 from fnett.families.fuzzynet.befuzzy import BeFuzzy
 from fnett.families.fuzzynet.fuzzy_lm import FuzzyLM
@@ -11,6 +12,6 @@ from fnett.families.fuzzynet.vertex import Vertex
 from fnett.interfaces.trainer import Catalogue
 
 CATALOGUE = Catalogue(
-    trainers=(FuzzyLM, BCrisp, AGCrisp, BaFuzzy, BeFuzzy, Vertex, FuzzyLinear),
+    trainers=(FuzzyLM, BCrisp, AGCrisp, BaFuzzy, BeFuzzy, Vertex, FuzzyLinear, CentreRange, Constant),
     models=(Network, EvolvedNetwork, LinearModel),
 )

@@ -8,10 +8,11 @@ import pandas as pd
 from pydantic import Field, JsonValue, model_validator
 
 from fnett.arrays import Floats
-from fnett.data.fuzzy_rows import FuzzyData, end_names, scaled
+from fnett.data.fuzzy_rows import FuzzyData, end_names, scaled, unscaled
 from fnett.errors import InputError
-from fnett.families.fuzzynet.model import WeightedMap
+from fnett.families.fuzzynet.model import WeightedMap, linear_parameters
 from fnett.fuzzy import DEFAULT_CUTS, MOST_CUTS, FuzzyArray
+from fnett.fuzzy.cells import cell_texts
 from fnett.interfaces.trainer import Fit, OnStep, Trainer
 
 MOST_WEIGHTS = 20_000_000
@@ -43,12 +44,15 @@ class LinearModel(WeightedMap):
 
     @property
     def parameters(self) -> int:
-        return self.weights.size + self.bias.size
+        return self.weights.size + self.bias.size if self.free is None else self.free
 
     def propagate(self, inputs: FuzzyArray) -> FuzzyArray:
         return FuzzyArray.from_outline(np.sort(np.tensordot(inputs.outline, self.weights) + self.bias))
 
     def describe(self) -> list[str]:
+        if not self.weights.any():
+            answers = unscaled(FuzzyArray.from_outline(np.sort(self.bias)[None]), self.target_scaler)[0]
+            return [f"Whatever the inputs, the answer is {'; '.join(cell_texts(answers.resample(2), 6))}."]
         return [
             f"A linear map between the ends of {self.cuts} cuts, with the variables scaled to 0..1.",
             "A slope is the change in a target's value when an input moves by one of its own units.",
@@ -69,8 +73,14 @@ class LinearModel(WeightedMap):
         return pairs.to_frame(index=False).assign(weight=np.append(self.weights, self.bias))
 
 
+def check_linear_size(data: FuzzyData, cuts: int) -> None:
+    count = len(data.input_names) * len(data.target_names) * (2 * cuts) ** 2
+    if count > MOST_WEIGHTS:
+        raise InputError(f"{cuts} cuts need {count:,} weights; the limit is {MOST_WEIGHTS:,}")
+
+
 class FuzzyLinear(Trainer[FuzzyData]):
-    """Least squares on the ends of the cuts: the baseline."""
+    """Baseline: least squares on the ends of the cuts."""
 
     name = "fuzzy-linear"
     task = "fuzzy"
@@ -81,9 +91,7 @@ class FuzzyLinear(Trainer[FuzzyData]):
     """Penalty on squared weights, for each row. `auto` takes the least leave-one-out error; 0 is none."""
 
     def check(self, data: FuzzyData) -> None:
-        count = len(data.input_names) * len(data.target_names) * (2 * self.cuts) ** 2
-        if count > MOST_WEIGHTS:
-            raise InputError(f"{self.cuts} cuts need {count:,} weights; the limit is {MOST_WEIGHTS:,}")
+        check_linear_size(data, self.cuts)
 
     def fit(self, data: FuzzyData, rng: np.random.Generator, on_step: OnStep) -> Fit[LinearModel]:
         input_scaler, target_scaler = data.scalers()
@@ -124,6 +132,7 @@ class FuzzyLinear(Trainer[FuzzyData]):
             target_scaler=target_scaler,
             weights=weights,
             bias=y_mean - np.tensordot(np.array(means), weights),
+            free=linear_parameters(data, self.cuts),
         )
         picked: list[JsonValue] = [float(f"{ridge:.2g}") for ridge in ridges]
         chosen = {"ridge": picked[0] if len(picked) == 1 else picked}

@@ -71,6 +71,11 @@ class Network(WeightedMap):
 
     @property
     def parameters(self) -> int:
+        if self.free is not None:
+            return self.free
+        if self.is_fuzzy:  # a trapezoid has four free numbers, however many cuts stand for it
+            count = self.architecture.count
+            return int(np.linalg.matrix_rank(self.weights.reshape(-1, count), rtol=1e-9)) * count
         return self.weights.size + (0 if self.bypass is None else self.bypass.size)
 
     @property

@@ -88,7 +88,8 @@ def test_vertex_corrects_each_corner_as_in_a_crisp_network_of_its_own():
 @pytest.mark.parametrize("rule", RULES)
 def test_deep_networks_learn_and_keep_valid_weights(rule):
     task, train, _ = experiment("fuzzy-function")
-    first, last = (fit(rule(hidden=(5, 4, 3), epochs=epochs), train) for epochs in (0, 400))
+    deep = {"corners": "joint"} if rule is Vertex else {}  # the prior art was made for one hidden layer
+    first, last = (fit(rule(hidden=(5, 4, 3), epochs=epochs, **deep), train) for epochs in (0, 400))
     assert score(task, last, train) < score(task, first, train) / 4
     weights = FuzzyArray(*last.model.weight_cuts.transpose(1, 2, 0))
     assert last.figures["weight_ambiguity"] == pytest.approx(weights.ambiguity.mean())
