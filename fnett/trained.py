@@ -14,8 +14,10 @@ from fnett.experiment.document import checked
 from fnett.experiment.model_file import SavedModel, read_model
 from fnett.experiment.plugins import Plugin
 from fnett.experiment.results import find_model
+from fnett.interfaces.fuzzy_map import FuzzyMap
 from fnett.interfaces.model import Exhibit
 from fnett.tasks.contract import PredictOptions
+from fnett.tasks.tabular import TabularTask
 
 if TYPE_CHECKING:
     from fnett.inversion import Inversion
@@ -68,16 +70,28 @@ class TrainedModel:
         self,
         targets: Mapping[str, str | float],
         *,
-        fixed: Mapping[str, str | float] | None = None,
+        fixed: Mapping[str, str | float | None] | None = None,
         bounds: Mapping[str, tuple[float, float]] | None = None,
         near: Rows | Table | None = None,
         **search: Any,
     ) -> "Inversion":
-        """What `fnett invert` finds. `search` takes `solutions`, `words`, `tolerance` and `seed`."""
+        """What `fnett invert` finds. `search` takes `solutions`, `words`, `tolerance` and `seed`.
+
+        An input of a classifier or a regressor that is `fixed` at None keeps its value in the case.
+        """
         from fnett.inversion import invert
+        from fnett.inversion.tabular import invert_row
 
         case = near if near is None or isinstance(near, Table) else self.table(near)
-        return invert(self.saved.task, self.saved.model, targets, fixed, bounds, case, **search)
+        task, model = self.saved.task, self.saved.model
+        if isinstance(task, TabularTask):
+            return invert_row(task, model, targets, fixed, bounds, case, **search)
+        if not isinstance(model, FuzzyMap):
+            raise InputError(f"a model of the {task.name} task cannot be inverted for a --target")
+        cells = {name: cell for name, cell in (fixed or {}).items() if cell is not None}
+        if bare := (fixed or {}).keys() - cells.keys():
+            raise InputError(f"a fuzzy model needs the value to fix, as in --fix {min(bare)}=CELL")
+        return invert(task, model, targets, cells, bounds, case, **search)
 
     def show(self) -> Exhibit:
         """The model in words (`lines`), and its weights, rules or units as a DataFrame (`export`)."""

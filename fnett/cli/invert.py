@@ -13,6 +13,7 @@ from fnett.report.grid import Grid
 
 if TYPE_CHECKING:
     from fnett.inversion import Solution
+    from fnett.trained import TrainedModel
 
 
 def _cells(_context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
@@ -25,6 +26,12 @@ def _cells(_context: click.Context, option: click.Parameter, given: tuple[str, .
             raise click.BadParameter(f"{name!r} is given twice")
         cells[name] = cell
     return cells
+
+
+def _fixed(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, str | None]:
+    """A bare name has the value None."""
+    valued = tuple(text for text in given if "=" in text)
+    return dict.fromkeys(text.strip() for text in given if "=" not in text) | _cells(context, option, valued)
 
 
 def _bounds(
@@ -49,10 +56,16 @@ def _bounds(
     multiple=True,
     required=True,
     callback=_cells,
-    help="What the model should give: a number, a fuzzy number, a label, or `at least` or `at most` one.",
+    help="What the model should give: a class, a number, a fuzzy number, a label, or `at least` or `at most` "
+    'one. For a fuzzy target, NAME_hi or NAME_lo caps one end, as in "o3_hi=at most 60".',
 )
 @click.option(
-    "--fix", "fixed", metavar="NAME=CELL", multiple=True, callback=_cells, help="Hold an input at a value."
+    "--fix",
+    "fixed",
+    metavar="NAME=CELL",
+    multiple=True,
+    callback=_fixed,
+    help="Hold an input at a value. For classify and regress, NAME alone keeps its value in the case.",
 )
 @click.option(
     "--bounds",
@@ -75,7 +88,7 @@ def _bounds(
     show_default=True,
     help="The largest miss that counts as reached, as a share of the target's range in training.",
 )
-@click.option("--seed", default=0, show_default=True, help="Of the genetic search.")
+@click.option("--seed", default=0, show_default=True, help="Of the search.")
 @click.option(
     "--format",
     "form",
@@ -89,7 +102,7 @@ def invert(
     trainer: str | None,
     plugins: tuple[Path, ...],
     targets: dict[str, str],
-    fixed: dict[str, str],
+    fixed: dict[str, str | None],
     bounds: dict[str, tuple[float, float]],
     near: Path | None,
     words: bool,
@@ -99,7 +112,7 @@ def invert(
     form: str,
     **reading: Any,
 ) -> None:
-    """Find inputs for which a fuzzy or regress model gives a target.
+    """Find inputs for which a model gives a class, a value or a fuzzy number.
 
     Inputs stay in their declared ranges, or else in those seen in training. A target out of reach gets the
     closest answer and exit status 1.
@@ -126,11 +139,14 @@ def invert(
     else:
         write(frame_csv(found.to_frame()) if form == "csv" else json_text(found.to_dict()))
     if not found.reached:
-        miss = f"{100 * found.solutions[0].error:.3g}%"
-        note(
-            f"The target is out of reach. The closest answer found misses it by {miss} of its training range."
-        )
+        note(f"The target is out of reach. The closest answer found {_miss(trained, found.solutions[0])}.")
         sys.exit(1)
+
+
+def _miss(trained: "TrainedModel", closest: "Solution") -> str:
+    if trained.saved.task.name == "classify":
+        return f"has the class {closest.outputs[trained.targets[0]]!r}"
+    return f"misses it by {100 * closest.error:.3g}% of its training range"
 
 
 def _grid(solution: "Solution", title: str) -> Grid:
@@ -141,7 +157,7 @@ def _grid(solution: "Solution", title: str) -> Grid:
     words = {name: text for name, text in solution.words.items() if text != values.get(name)}
     columns = {
         "variable": list(values),
-        "was": [solution.changed.get(name, "") for name in values],
+        "was": [solution.changed[name] or "missing" if name in solution.changed else "" for name in values],
         "value": list(values.values()),
         "in words": [words.get(name, "") for name in values],
     }

@@ -62,12 +62,15 @@ class NumberInput(Stored):
     fill: float
     gaps: int = 0
     """How many training rows lacked it."""
+    whole: bool = False
+    """Whether it was a whole number in every training row, as counts are. `invert` then keeps it one."""
 
     @classmethod
     def fitted(cls, name: str, values: Floats) -> Self:
         gaps = np.isnan(values)
         known = values[~gaps] if not gaps.all() else np.zeros(1)
-        return cls(name=name, low=known.min(), high=known.max(), fill=np.median(known), gaps=int(gaps.sum()))
+        low, high, whole = known.min(), known.max(), bool((known == known.round()).all())
+        return cls(name=name, low=low, high=high, fill=np.median(known), gaps=int(gaps.sum()), whole=whole)
 
     @property
     def flagged(self) -> bool:

@@ -76,7 +76,7 @@ def test_bad_usage_exits_2(fnett, rooms, arguments):
     assert not fnett("invert", rooms, "--target", "price=50", *arguments, status=2).stdout
 
 
-def test_regress_models_and_no_others(fnett):
+def test_regress_and_classify_models(fnett):
     a, b = np.random.default_rng(0).random((2, 80))
     pd.DataFrame({"a": a, "b": b, "y": np.sin(3 * a) + b, "kind": a > b}).to_csv("rows.csv", index=False)
     for task, target in (("regress", "y"), ("classify", "kind")):
@@ -93,6 +93,8 @@ def test_regress_models_and_no_others(fnett):
         "takes numbers"
         in fnett("invert", "results/regress", "--target", "y=1", "--fix", "b=[0, 1]", status=2).stderr
     )
-    assert (
-        "only fuzzy and regress" in fnett("invert", "results/classify", "--target", "kind=1", status=2).stderr
-    )
+    Path("case.csv").write_text("a,b\n0.2,0.6\n")
+    asked = ("invert", "results/classify", "--target", "kind=true", "--near", "case.csv", "--fix", "b")
+    (moved,) = read_output(fnett(*asked, "--format", "csv")).itertuples()
+    assert (moved.a, moved.b, moved.kind) == (pytest.approx(0.6, abs=0.05), 0.6, True)
+    assert "has the class 'False'" in fnett(*asked, "--bounds", "a=:0.3", status=1).stderr
