@@ -55,14 +55,17 @@ class TrainedModel:
         warmup: int | None = None,
         horizon: int | None = None,
         interval: float | None = None,
+        one_recording: bool = False,
         **reading: Any,
     ) -> pd.DataFrame:
         """What `fnett predict` writes, with a DataFrame's own index. Columns are matched by name."""
         task = self.saved.task
         given = {"cuts": cuts, "explain": explain, "warmup": warmup, "horizon": horizon, "interval": interval}
-        options = checked(PredictOptions, given)
+        options = checked(PredictOptions, given | {"one_recording": one_recording})
         if foreign := options.model_dump(exclude_defaults=True).keys() - task.predict_options:
-            raise InputError(f"--{min(foreign)} does not apply to a model of the {task.name} task")
+            raise InputError(
+                f"--{min(foreign).replace('_', '-')} does not apply to a model of the {task.name} task"
+            )
         predictions = task.predict(self.saved.model, self.table(rows, **reading), options)
         return predictions.set_axis(rows.index) if isinstance(rows, pd.DataFrame) else predictions
 

@@ -68,6 +68,9 @@ def reading_options(command: Command) -> Command:
     "--horizon", type=click.IntRange(1), help="identify: predict this many steps ahead, not a free run."
 )
 @click.option(
+    "--one-recording", is_flag=True, help="identify: FILE needs no column that tells recordings apart."
+)
+@click.option(
     "--interval",
     metavar="SHARE",
     type=click.FloatRange(0, 1, min_open=True, max_open=True),

@@ -68,14 +68,11 @@ class Records:
         """It depends on the rows alone, so that all trainers are scored on the same ones."""
         return min(_LONGEST_DEFAULT_WARMUP, max(self.typical_length // 5, 1))
 
-    def _breaks(self, rows: Ints) -> Bools:
-        return np.asarray((np.diff(rows, prepend=-2) != 1) | (self.first[rows] == rows))
-
     def take(self, rows: Ints) -> Self:
         return replace(
             self,
             values=self.values[rows],
-            first=latest_marked(self._breaks(rows)),
+            first=latest_marked(breaks(self.first, rows)),
             groups=groups_of(self.groups, rows),
         )
 
@@ -85,7 +82,7 @@ class Records:
 
     def runs(self, rows: Ints, horizon: int | None = None, phase: int = 0) -> Runs:
         """Free runs over consecutive rows, begun again after `phase` steps and then every `horizon` steps."""
-        origins = rows[latest_marked(self._breaks(rows))]
+        origins = rows[latest_marked(breaks(self.first, rows))]
         if horizon is not None:
             origins = np.maximum(origins, rows - (rows - origins - phase) % horizon)
         return Runs(rows, origins)
@@ -102,6 +99,11 @@ class Records:
                 f"too few rows to identify a system: {usable} of the {len(self)} training rows have "
                 f"{memory} earlier in their recording, and at least {_FEWEST_ROWS} are needed"
             )
+
+
+def breaks(first: Ints, rows: Ints) -> Bools:
+    """Which of these ascending rows begin a stretch, once the others are taken away."""
+    return np.asarray((np.diff(rows, prepend=-2) != 1) | (first[rows] == rows))
 
 
 def latest_marked(marks: Bools) -> Ints:

@@ -59,10 +59,14 @@ def roles_of(
     roles = {name: _role(table, name, ordered) for name in names}
     if alone and not any(role.is_input for role in roles.values()):
         for name, role in roles.items():
-            timed = _CLOCK_NAME.search(fold_name(name))
+            timed = is_clock_name(name)
             if role in (Role.COUNTER, Role.CLOCK) and table.is_numeric(name) and not (ordered and timed):
                 roles[name] = Role.NUMBER
     return roles
+
+
+def is_clock_name(name: str) -> bool:
+    return bool(_CLOCK_NAME.search(fold_name(name)))
 
 
 def holds_text(table: Table, name: str) -> bool:
@@ -106,7 +110,7 @@ def _role(table: Table, name: str, ordered: bool) -> Role:
     if named_id and (mostly_new or distinct > _FEW_VALUES):
         return Role.IDENTIFIER
     if not holds_text(table, name):
-        return Role.CLOCK if ordered and _CLOCK_NAME.search(fold_name(name)) else Role.NUMBER
+        return Role.CLOCK if ordered and is_clock_name(name) else Role.NUMBER
     return Role.IDENTIFIER if mostly_new else Role.CATEGORY
 
 
@@ -121,9 +125,20 @@ def _role_of_numbers(values: Floats, name: str, named_id: bool, ordered: bool) -
     one_way = max(np.mean(steps > 0), np.mean(steps < 0))
     # The clock of a series starts again with each recording, or stands still where they are interleaved.
     steady = one_way > 0.8 or (ordered and one_way > 0.05 and (np.all(steps >= 0) or np.all(steps <= 0)))
-    if _CLOCK_NAME.search(fold_name(name)) and (steady if ordered else one_way == 1):
+    if is_clock_name(name) and (steady or _fills_a_grid(values) if ordered else one_way == 1):
         return Role.CLOCK
     if one_way == 1 and (values.min() > 1e9 or (ordered and np.ptp(steps) <= 0.1 * np.abs(steps).mean())):
         return Role.CLOCK  # seconds since 1970, or the even steps of a series
     dense = distinct == len(values) and len(values) >= _DENSE * (np.ptp(values) + 1)
     return Role.COUNTER if dense and (one_way == 1 or distinct > _FEW_VALUES) else Role.NUMBER
+
+
+def _fills_a_grid(values: Floats) -> bool:
+    """Whether the values are evenly spaced and equally common, as the times of rows in any order are."""
+    distinct, counts = np.unique(values, return_counts=True)
+    if len(distinct) <= _FEW_VALUES:
+        return False
+    steps = np.diff(distinct)
+    return bool(
+        np.mean((np.abs(steps / np.median(steps) - 1) < 0.5) & (counts[1:] == np.median(counts))) > 0.9
+    )

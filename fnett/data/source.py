@@ -82,7 +82,7 @@ def load_source(
     spec: DataSpec, folder: Path, shape: Shape, frame: pd.DataFrame | None = None, groups: str | None = None
 ) -> Source:
     """Read what a spec names, or else `frame`. Relative paths start from `folder`."""
-    others = [name for name in (spec.recording, spec.time, groups) if name]
+    others = [name for name in (spec.recording, spec.time_column, groups) if name]
     wanted = spec.columns_of((spec.inputs or ()) + spec.targets) + others
     table, content = _read(spec, folder, frame, wanted)
     _check_names(spec, table, others)

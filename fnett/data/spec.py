@@ -38,7 +38,8 @@ class DataSpec(ReadOptions):
     recording: str | None = None
     """A column whose values tell independent time series apart."""
     time: str | None = None
-    """For a series, the column of numbers or time stamps that tells the time. Default: found."""
+    """For a series, the column of numbers or time stamps that tells the time. Default: found. `none` takes
+    the rows as they stand."""
     sample_time: float | None = Field(None, gt=0)
     """For a series, the seconds from one row to the next. Default: from the column of time."""
     missing: Literal["fill", "drop", "refuse"] = "fill"
@@ -51,6 +52,10 @@ class DataSpec(ReadOptions):
         if self.rows and self.rows[0] >= self.rows[1]:
             raise ValueError(f"rows {list(self.rows)} select nothing: they are [start, stop]")
         return self
+
+    @property
+    def time_column(self) -> str | None:
+        return None if self.time == "none" else self.time
 
     def columns_of(self, names: tuple[str, ...]) -> list[str]:
         """The table's columns that hold the named inputs or targets."""

@@ -95,7 +95,7 @@ def load_dataset(design: Design, setup: Setup, frame: pd.DataFrame | None) -> Da
         settings["split"]["test"] = _resolved(test_source)
         data_hash = hashlib.sha256((source.digest + test_source.digest).encode()).hexdigest()
     _check_split(design, split, source, data, test)
-    scores = _ranked(design, task_type.scores_for(source))
+    scores = _ranked(design, (*task.leading_scores(data), *task_type.scores_for(source)))
     return Dataset(
         task, data, test, split, simulated, row_numbers, scores, settings, source.reading, data_hash
     )

@@ -128,6 +128,7 @@ def _run(job: Job, dataset: Dataset, abandoned: threading.Event) -> Outcome:
     if evaluations:  # an expert's model may have no rows
         scored = list(evaluations.values())[-1]
         diverged = scored.diverged or not np.isfinite(scored.scores.get(task.scores[0].name, 0))
+        diverged |= "train" in evaluations and evaluations["train"].worse_than_mean
         row_numbers = dataset.row_numbers[rows[1]] if rows else dataset.row_numbers
         files |= _scored_files(scored, None if dataset.simulated else row_numbers)
     if fit.model.kind is not None:

@@ -23,9 +23,9 @@ _KIND_OF_TRAINER = {
 def _from_1(header: Header) -> Header:
     """Format 1 named the trainer and not the kind, and had no encoder, as all inputs were numbers."""
     task, layout, fields = header["task"], dict(header["layout"]), header["model"]
-    if task in ("classify", "regress", "cluster"):
-        seen = fields["scaler" if task == "cluster" else "input_scaler"]
-        columns = zip(layout["inputs"], seen["low"], seen["high"], seen["offset"], strict=True)
+    if task in ("classify", "regress", "cluster", "identify"):
+        seen = fields["scaler" if task in ("cluster", "identify") else "input_scaler"]
+        columns = zip(layout["inputs"], seen["low"], seen["high"], seen["offset"], strict=False)
         inputs = [{"name": name, "low": low, "high": high, "fill": mean} for name, low, high, mean in columns]
         layout["encoder"] = {"inputs": inputs}
     if task == "regress":

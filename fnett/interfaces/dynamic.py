@@ -1,7 +1,7 @@
 """What all dynamic models share: how they are run along a record, whole or step by step."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, Protocol, Self
 
 import numpy as np
@@ -88,26 +88,42 @@ class Dynamic(Model):
         """How far an ensemble's members lie from each other in `run`: (rows, outputs), scaled."""
         return np.zeros(scaled.outputs.shape)
 
-    def simulate(self, records: Records, warmup: int, horizon: int | None = None) -> Floats:
+    def simulate(self, records: Records, warmup: int | Ints, horizon: int | None = None) -> Floats:
         """(rows, outputs) in original units, NaN in the first `warmup` rows of each stretch.
 
         With no `horizon` this is a free run, which reads no later output. With one, row k is predicted from
-        the outputs measured up to row k - horizon, or to the end of the warm-up if that is later.
+        the outputs measured up to row k - horizon, or to the end of the warm-up if that is later. A `warmup`
+        that differs between stretches is given for each row.
         """
         if (records.inputs, records.outputs.shape[1]) != (self.inputs, self.outputs):
             raise ValueError(f"the model takes {self.inputs} inputs and {self.outputs} outputs")
-        scaled, ages = records.scaled(self.scaler), records.ages
-        rows = np.flatnonzero(ages >= warmup)
-        if horizon is not None and horizon > ages.max(initial=0) - warmup:
+        scaled, predicted = records.scaled(self.scaler), np.full(records.outputs.shape, np.nan)
+        model, passes = self.passes(records, warmup, horizon)
+        for origins, done in passes:
+            predicted[done] = model.run(scaled, origins)[done]
+        return self.unscaled(predicted)
+
+    def passes(
+        self, records: Records, warmup: int | Ints, horizon: int | None
+    ) -> tuple[Self, Iterator[tuple[Ints, Ints]]]:
+        """The model that `simulate` runs, and for each run its origins and the rows that it answers."""
+        warmups = np.broadcast_to(warmup, len(records))
+        rows = np.flatnonzero(records.ages >= warmups)
+        if horizon is not None and horizon > (records.ages - warmups).max(initial=0):
             horizon = None
-        wanted = np.maximum(records.first[rows] + warmup, rows + 1 - (horizon or len(records)))
-        predicted = np.full(records.outputs.shape, np.nan)
-        origins = np.arange(len(records))
-        for phase in range(horizon or 1):
+        wanted = np.maximum(records.first[rows] + warmups[rows], rows + 1 - (horizon or len(records)))
+
+        def one_pass(phase: int) -> tuple[Ints, Ints]:
+            origins = np.arange(len(records))
             origins[rows] = records.runs(rows, horizon, phase).origins
-            done = rows[origins[rows] == wanted]
-            predicted[done] = self.for_warmup(warmup).run(scaled, origins)[done]
-        return np.asarray(predicted * self.scaler.scale[self.inputs :] + self.scaler.offset[self.inputs :])
+            return origins, rows[origins[rows] == wanted]
+
+        return self.for_warmup(int(warmups[rows].min(initial=len(records)))), map(
+            one_pass, range(horizon or 1)
+        )
+
+    def unscaled(self, outputs: Floats) -> Floats:
+        return np.asarray(outputs * self.scaler.scale[self.inputs :] + self.scaler.offset[self.inputs :])
 
 
 class _Rerun:

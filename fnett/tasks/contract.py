@@ -35,6 +35,8 @@ class Evaluation:
     tables: Mapping[str, pd.DataFrame] = field(default_factory=dict)
     """Stored in the run's folder as `<name>.csv`, without the index."""
     diverged: bool = False
+    worse_than_mean: bool = False
+    """On the training rows, this counts as having diverged."""
 
 
 BAND_SCORES = (
@@ -46,6 +48,7 @@ BAND_SCORES = (
 class PredictOptions(Options):
     warmup: int | None = Field(None, ge=0)
     horizon: int | None = Field(None, ge=1)
+    one_recording: bool = False
     cuts: bool = False
     explain: bool = False
     interval: float | None = Field(None, gt=0, lt=1)
@@ -77,6 +80,10 @@ class Task(Stored, Generic[DataT, TaskModelT]):
     def scores_for(cls, source: Source) -> tuple[Score, ...]:
         """The scores in the order that suits this data."""
         return cls.scores
+
+    def leading_scores(self, rows: Any) -> tuple[Score, ...]:
+        """Further scores that the rows from `read` call for, which come first."""
+        return ()
 
     @property
     def columns(self) -> tuple[str, ...]:

@@ -70,7 +70,7 @@ def test_residual_correlations_point_to_a_missed_lag():
     table = TASK.evaluate(linear_model(0.0, 0.0, 0.0), records(U, np.roll(U, 7)), 10).tables[
         "residual_correlations"
     ]
-    against_input = table[table["against"] == "u"].set_index("lag")["correlation"]
+    against_input = table[table["against"] == "u0"].set_index("lag")["correlation"]
     assert against_input[7] > 0.95
     assert against_input.drop(7).abs().max() < 0.3
 

@@ -107,6 +107,9 @@ class OneLinkArm(Plant):
     torque: float = Field(8.0, gt=0, le=100)
     """The largest torque. Beyond about 8 the arm can swing over the top."""
 
+    def layout(self) -> dict[str, Any]:
+        return super().layout() | {"sample_time": 0.05}
+
     def excite(self, rng: np.random.Generator) -> Floats:
         holds = rng.integers(2, 41, self.steps // 2)
         levels = rng.uniform(-self.torque, self.torque, len(holds))

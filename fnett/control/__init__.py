@@ -1,0 +1,1 @@
+"""A dynamic model at work: forecasts, bands, stepping, linearising and following, on `Dynamic` alone."""
