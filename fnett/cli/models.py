@@ -6,9 +6,9 @@ from typing import Any, TypeVar
 
 import click
 
-from fnett.cli.output import print_frame, write
+from fnett.cli.output import print_frame, print_grid, write
 from fnett.files import write_output
-from fnett.report.grid import printable
+from fnett.report.grid import Grid, column_format, printable
 from fnett.writing import frame_csv
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -113,8 +113,13 @@ def explain(
     if form == "csv":
         write(frame_csv(found))
         return
-    meaning = f"importance: how far {found.attrs['measure']} rises when the input is shuffled."
-    print_frame(found, notes=[meaning, "spread: its standard deviation over the shuffles."])
+    written = column_format([found["importance"].abs().max()], [found["spread"].max()])
+    rows = [(name, written(mean), written(spread)) for name, mean, spread in found.itertuples(index=False)]
+    notes = [
+        f"importance: how far {found.attrs['measure']} rises when the input is shuffled.",
+        "spread: its standard deviation over the shuffles.",
+    ]
+    print_grid(Grid("", list(found), rows, notes=notes))
 
 
 @click.command()

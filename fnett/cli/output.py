@@ -8,7 +8,7 @@ import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, TextIO
 
-from fnett.report.grid import Grid, number, printable, without_repeated_notes
+from fnett.report.grid import Grid, column_format, printable, without_repeated_notes
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -97,8 +97,12 @@ def print_grid(grid: Grid) -> None:
 
 def print_frame(frame: "pd.DataFrame", title: str = "", notes: Sequence[str] = ()) -> None:
     """A frame as a table, without its index."""
-    cells = frame.astype(object).where(frame.notna(), "").to_numpy().tolist()
-    rows = [[number(cell) if isinstance(cell, float) else str(cell) for cell in row] for row in cells]
+    columns = []
+    for _, column in frame.items():
+        cells = column.astype(object).where(column.notna(), "").tolist()
+        written = column_format(cell for cell in cells if isinstance(cell, float))
+        columns.append([written(cell) if isinstance(cell, float) else str(cell) for cell in cells])
+    rows = list(zip(*columns, strict=True))
     numeric = [dtype.kind in "iuf" for dtype in frame.dtypes]
     words = max((index + 1 for index, is_number in enumerate(numeric) if not is_number), default=0)
     print_grid(Grid(title, [str(name) for name in frame.columns], rows, words, notes=notes))

@@ -29,7 +29,8 @@ class Data(Protocol):
 class OnStep(Protocol):
     """Hears of each step, as in `on_step(loss=0.1, stage="free run")`: one row of the run's history.
 
-    It raises when the run's time is up, so a trainer calls it at least about once a second.
+    It raises when the run's time is up, so a trainer calls it at least about once a second. The report's
+    learning curve leaves out each step whose `stage` begins with "search".
     """
 
     def __call__(self, **values: float | str) -> None: ...

@@ -5,7 +5,6 @@ import io
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import matplotlib as mpl
 
@@ -15,6 +14,7 @@ from fnett.interfaces.plots import Plot
 from fnett.report.comparison import compare
 from fnett.report.plots import classify, cluster, decode, fuzzy, identify, regress
 from fnett.report.plots.learning import learning_curves
+from fnett.report.plots.style import STYLE
 from fnett.report.plots.subject import Subject
 
 MOST_TRAINERS = 8
@@ -26,21 +26,6 @@ _OF_TASK: dict[str, Callable[[Subject], Iterator[Plot]]] = {
     "identify": identify.plots,
 }
 _OF_EXPERIMENT: dict[str, Callable[[Experiment], Iterator[Plot]]] = {"decode": decode.experiment_plots}
-_STYLE: Any = {
-    "font.size": 9,
-    "text.usetex": False,  # whatever the user's own settings say: labels are plain text
-    "text.parse_math": True,
-    "axes.titlesize": "medium",
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "legend.frameon": False,
-    # Okabe and Ito's colours, which colour-blind readers can tell apart.
-    "axes.prop_cycle": f"cycler(color={['#0072B2', '#D55E00', '#009E73', '#CC79A7', '#E69F00', '#56B4E9']})",
-    "savefig.dpi": 160,
-    "svg.fonttype": "none",  # text stays text, in any script that the viewer has a font for
-    "svg.hashsalt": "fnett",
-    "pdf.fonttype": 42,
-}
 
 
 @dataclass(frozen=True)
@@ -55,13 +40,13 @@ class Picture:
 
 
 def pictures(experiment: Experiment, formats: Sequence[str]) -> list[Picture]:
-    """The experiment's own plots, then each trainer's, best first. A damaged run is named and skipped."""
+    """The experiment's own plots, each trainer's, and learning curves. A damaged run is named and skipped."""
     task = experiment.manifest["task"]
     drawn: list[Picture] = []
 
     def draw(label: str, plots: Callable[[], Iterator[Plot]]) -> bool:
         try:
-            with mpl.rc_context(_STYLE):
+            with mpl.rc_context(STYLE):
                 drawn.extend([_picture(label, plot, formats) for plot in plots()])
         except InputError as error:
             log.warning("Skipped: %s", error)
@@ -71,8 +56,9 @@ def pictures(experiment: Experiment, formats: Sequence[str]) -> list[Picture]:
     whole = [s for s in _subjects(experiment) if draw(s.label, functools.partial(_of_trainer, task, s))]
     if task in _OF_EXPERIMENT:
         draw("", functools.partial(_OF_EXPERIMENT[task], experiment))
+    drawn.sort(key=lambda picture: bool(picture.trainer))
     draw("", functools.partial(learning_curves, whole))
-    return sorted(drawn, key=lambda picture: bool(picture.trainer))
+    return drawn
 
 
 def _of_trainer(task: str, subject: Subject) -> Iterator[Plot]:

@@ -1,8 +1,10 @@
 """A table of text, and its Markdown and LaTeX forms, in which users' text stays text."""
 
+import math
 import re
+import statistics
 import unicodedata
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 _SIGNS = "αβγδεζηθικλμνξπρςστυφχψωΓΔΘΛΞΠΣΥΦΨΩ±≤≥≠≈∞→"
@@ -27,6 +29,7 @@ _LATEX = {
 _BEYOND_LATIN = re.compile(
     "(?:[«»ÐÞðþĄąĐđĘęĦħĮįĸĿŀŉŊŋŦŧŲųſ]|[^\x00-\u017f\u2013\u2014\u2018\u2019\u201c\u201d€…])+"
 )
+_MOST_DECIMALS = 7
 # An underscore inside a word is plain text in Markdown.
 _MARKDOWN = re.compile(r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])")
 
@@ -115,3 +118,33 @@ def number(value: float | None, digits: int = 4) -> str:
         return f"{value:.0f}"
     text = f"{value:.{max(digits - 2, 1)}e}" if 0 < abs(value) < 1e-3 else f"{value:.{digits}g}"
     return re.sub(r"e([+-])0", r"e\1", text)
+
+
+def p_text(p: float) -> str:
+    return "< 0.001" if p < 0.001 else f"{p:.3f}"
+
+
+def places(value: float, digits: int) -> int:
+    """The decimals that show so many significant digits of a value other than 0."""
+    return digits - 1 - math.floor(math.log10(abs(value)))
+
+
+def column_format(values: Iterable[float], spreads: Iterable[float] = ()) -> Callable[[float], str]:
+    """How to write every number of one column, so that all have the same decimals.
+
+    They show two digits of the median spread. Where there is none, they show three digits of the gap between
+    the greatest and the least value. Either way the value nearest to 0 keeps from two to six digits.
+    """
+    finite = [value for value in values if math.isfinite(value)]
+    sizes = [abs(value) for value in finite if value] or [1.0]
+    if varying := [spread for spread in spreads if 0 < spread < math.inf]:
+        decimals = max(places(statistics.median(varying), 2), places(min(sizes), 2))
+    else:
+        gap = max(finite, default=0) - min(finite, default=0)
+        decimals = max(places(gap, 3) if gap else places(min(sizes), 4), places(min(sizes), 3))
+    decimals = max(min(decimals, places(min(sizes), 6)), 0)
+    if decimals > _MOST_DECIMALS or max(sizes) >= 1e10:
+        return lambda value: re.sub(r"e([+-])0", r"e\1", f"{value:.2e}")
+    while decimals and not varying and all(round(x, decimals - 1) == x for x in finite):
+        decimals -= 1
+    return lambda value: f"{value:z.{decimals}f}"

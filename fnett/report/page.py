@@ -4,11 +4,14 @@ import base64
 import re
 from collections.abc import Iterator, Sequence
 from importlib import resources
+from itertools import groupby
+from operator import attrgetter
 
 import jinja2
 
 import fnett
 from fnett.experiment.results import Experiment
+from fnett.report.answer import answers
 from fnett.report.comparison import compare
 from fnett.report.figures import Picture
 from fnett.report.grid import without_repeated_notes
@@ -22,10 +25,17 @@ def page(drawn: Drawn) -> str:
     environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
     environment.filters["base64"] = lambda content: base64.b64encode(content).decode()
     template = resources.files("fnett.report").joinpath("page.html").read_text(encoding="utf-8")
-    grids = without_repeated_notes(
-        comparison_grids(compare([experiment for experiment, _ in drawn]), MOST_LINES)
+    rankings = compare([experiment for experiment, _ in drawn])
+    sections = [
+        (experiment, [(trainer, list(own)) for trainer, own in groupby(pictures, attrgetter("trainer"))])
+        for experiment, pictures in drawn
+    ]
+    return environment.from_string(template).render(
+        answers=answers(rankings),
+        grids=without_repeated_notes(comparison_grids(rankings, MOST_LINES)),
+        drawn=sections,
+        version=fnett.__version__,
     )
-    return environment.from_string(template).render(drawn=drawn, grids=grids, version=fnett.__version__)
 
 
 def figure_files(drawn: Drawn, form: str) -> Iterator[tuple[str, bytes]]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from fnett.report.comparison import AverageRanks, Line, Ranking, average_ranks
-from fnett.report.grid import Grid, number
+from fnett.report.grid import Grid, column_format, p_text, places
 from fnett.writing import setting_text
 
 
@@ -15,10 +15,27 @@ def comparison_grids(
     return grids + [_ranks_grid(found) for found in average_ranks(rankings)]
 
 
-def _summary(column: str, with_spread: bool, digits: int = 4) -> Callable[[Line], str]:
+def column_writer(lines: Sequence[Line], column: str) -> Callable[[float], str]:
+    """How the means and spreads of a column of the results are written."""
+    summaries = [line.summary(column) for line in lines]
+    means = [mean for mean, _ in summaries if mean is not None]
+    if column == "parameters":
+        return lambda value: f"{value:.0f}"
+    if column == "fit_seconds":  # times differ from run to run by more than a third digit
+        decimals = min(max(places(min(means, default=0) or 1, 2), 0), 3)
+        return lambda value: f"{value:.{decimals}f}"
+    return column_format(means, (spread for _, spread in summaries if spread))
+
+
+def _summary(lines: Sequence[Line], column: str, with_spread: bool) -> Callable[[Line], str]:
+    written = column_writer(lines, column)
+    with_spread = with_spread and any(line.summary(column)[1] for line in lines)
+
     def cell(line: Line) -> str:
         mean, spread = line.summary(column)
-        return number(mean, digits) + (f" ± {number(spread, 2)}" if with_spread and spread else "")
+        if mean is None:
+            return ""
+        return written(mean) + (f" ± {written(spread)}" if with_spread and spread is not None else "")
 
     return cell
 
@@ -48,15 +65,15 @@ def _ranking_grid(ranking: Ranking, most_lines: int | None, spreads: bool) -> Gr
     first = ranking.scores[0]
     words: dict[str, Callable[[Line], str]] = {"experiment": source, "trainer": trainer, "settings": settings}
     figures: dict[str, Callable[[Line], str]] = {
-        first["name"]: _summary(ranking.column, True),
-        "p": lambda line: number(line.p_value, 2),
-        "validation": _summary(f"validation_{first['name']}", False),
-        **{s["name"]: _summary(f"{ranking.part}_{s['name']}", spreads) for s in ranking.scores[1:]},
+        first["name"]: _summary(ranking.lines, ranking.column, True),
+        "p": lambda line: "" if line.p_value is None else p_text(line.p_value),
+        "validation": _summary(lines, f"validation_{first['name']}", False),
+        **{s["name"]: _summary(lines, f"{ranking.part}_{s['name']}", spreads) for s in ranking.scores[1:]},
         "runs": lambda line: str(len(line.rows)),
         "failed": lambda line: str(line.statuses["failed"] or ""),
         "diverged": lambda line: str(line.statuses["diverged"] or ""),
-        "params": _summary("parameters", False, 3),
-        "fit s": _summary("fit_seconds", False, 2),
+        "params": _summary(lines, "parameters", False),
+        "fit s": _summary(lines, "fit_seconds", False),
     }
     columns = {
         name: cells

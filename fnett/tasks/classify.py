@@ -71,16 +71,16 @@ class ClassifyTask(TabularTask[ClassData, Classifier]):
         }
         ranking = decisions.margins if decisions.probabilities is None else decisions.probabilities
         if ranking is not None and len(own) > 1:
-            scores["auc"] = _auc(ranking, truth)
+            scores["auc"] = auc(ranking, truth)
         if decisions.probabilities is not None:
             scores |= _probability_scores(decisions.probabilities, truth)
-        known = {f"{self.targets[0]}_true": classes.to_numpy()[truth]}
+        known = classes.to_numpy()[truth]
         counts = pd.DataFrame(confusion, columns=classes)
         counts.insert(0, "true class", classes, allow_duplicates=True)
         return Evaluation(
             {name: float(score) for name, score in scores.items()},
-            pd.DataFrame(self._columns(model, decisions) | known, copy=False),
-            {"confusion": counts, "classes": per_class},
+            pd.DataFrame(self._columns(model, decisions) | {f"{self.targets[0]}_true": known}, copy=False),
+            {"confusion": counts, "classes": per_class} | self.sample(model, data.inputs, known),
         )
 
     def predict(self, model: Classifier, table: Table, options: PredictOptions) -> pd.DataFrame:
@@ -105,7 +105,7 @@ def _are_measured(texts: Texts) -> bool:
     return bool(np.isfinite(numbers).all() and sum(signs) >= 2)
 
 
-def _auc(ranking: Floats, truth: Ints) -> float:
+def auc(ranking: Floats, truth: Ints) -> float:
     """The chance that a row of a class ranks above a row of the others, averaged over the classes present."""
     areas = []
     for label in np.unique(truth):

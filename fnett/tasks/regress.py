@@ -86,6 +86,7 @@ class RegressTask(TabularTask[RegressionData, Regressor]):
         return Evaluation(
             {name: float(score) for name, score in scores.items()},
             pd.DataFrame(np.hstack([predicted, data.targets]), columns=names),
+            self.sample(model, data.inputs, data.targets),
         )
 
     def values(self, model: Regressor, inputs: Floats) -> Floats:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from fnett.arrays import Floats, Ints
@@ -15,6 +16,10 @@ from fnett.data.table import Table
 from fnett.interfaces.model import Exhibit, Names
 from fnett.interfaces.trainer import DataT
 from fnett.tasks.contract import Task, TaskModelT
+
+SAMPLE = "sample"
+"""The table of a run from which the report draws importances and effects."""
+_SAMPLE_ROWS, _SAMPLE_FEATURES = 300, 200  # drawing takes time in proportion to rows times features squared
 
 
 @dataclass(frozen=True)
@@ -62,6 +67,14 @@ class TabularTask(Task[DataT, TaskModelT]):
     def features_of(self, table: Table) -> Floats:
         """A new table's inputs, as the model takes them."""
         return np.ascontiguousarray(self.encoder.apply(self.encoder.read(table)))
+
+    def sample(self, model: TaskModelT, inputs: Floats, known: NDArray[Any]) -> dict[str, pd.DataFrame]:
+        """Evenly spaced encoded rows and their known targets, if the model is one that is saved."""
+        if model.kind is None or not 0 < inputs.shape[1] == len(self.encoder.features) <= _SAMPLE_FEATURES:
+            return {}
+        rows = np.linspace(0, len(inputs) - 1, min(len(inputs), _SAMPLE_ROWS)).astype(int)
+        targets = pd.DataFrame(known[rows], columns=[f"{target}_true" for target in self.targets])
+        return {SAMPLE: pd.concat([pd.DataFrame(inputs[rows], columns=self.names.inputs), targets], axis=1)}
 
     def show(self, model: TaskModelT) -> Exhibit:
         exhibit = super().show(model)

@@ -1,7 +1,11 @@
+from collections import Counter
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from scipy import stats
 
+from fnett.report.comparison import Line, Ranking, _test_against_best
 from fnett.report.statistics import holm, mean_and_spread, paired_p_value
 
 
@@ -34,3 +38,26 @@ def test_differences_that_never_vary_are_not_tested():
 
 def test_holm_matches_a_worked_example():
     assert holm([0.01, 0.04, 0.03, 0.005]) == pytest.approx([0.03, 0.06, 0.06, 0.02])
+
+
+def smallest_p(scores, resampled_share):
+    """In the table of (trainers, runs) scores."""
+    dataset = {"part": "test", "resampled_share": resampled_share}
+    ranking = Ranking("regress", dataset, [{"name": "rmse", "higher_is_better": False}])
+    for own in scores.tolist():
+        rows = [{"seed": 0, "fold": run, "status": "ok", "test_rmse": x} for run, x in enumerate(own)]
+        ranking.lines.append(Line(SimpleNamespace(), "", rows, Counter(["ok"]), None))
+    ranking.lines.sort(key=ranking.order)
+    _test_against_best(ranking)
+    return min(line.p_value for line in ranking.lines if not line.best)
+
+
+@pytest.mark.parametrize("trainers", [7, 20])
+@pytest.mark.parametrize("resampled_share", [None, 0.2])
+def test_few_tables_of_identical_trainers_show_a_significant_lead(trainers, resampled_share):
+    """The best is picked by the scores that it is then tested on, which the correction must allow for."""
+    rng = np.random.default_rng(0)
+    tables = rng.normal(size=(1000, trainers, 10)) + rng.normal(size=(1000, 1, 10))
+    assert np.mean([smallest_p(scores, resampled_share) < 0.05 for scores in tables]) <= 0.06
+    tables[0, 0] -= 6
+    assert smallest_p(tables[0], resampled_share) < 0.05

@@ -2,30 +2,25 @@
 
 from collections.abc import Iterator, Sequence
 
+import pandas as pd
 from matplotlib.ticker import NullLocator
 
 from fnett.interfaces.plots import Plot, literal, new_figure
 from fnett.report.grid import number
 from fnett.report.plots.subject import Subject
 
-_COLUMNS = 4
+_COLUMNS = 2
 
 
 def learning_curves(subjects: Sequence[Subject]) -> Iterator[Plot]:
     """One panel a trainer, as their losses are different quantities. They share the time axis."""
-    histories = {subject.label: subject.table("history", text=("stage",)) for subject in subjects}
-    curves = {
-        label: steps
-        for label, history in histories.items()
-        if "loss" in history
-        and len(steps := history[history["loss"].between(0, 1e300, inclusive="neither")]) > 1
-    }
+    curves = {subject.label: steps for subject in subjects if len(steps := _training_steps(subject)) > 2}
     if not curves:
         return
-    columns = 3 if len(curves) in (5, 6) else min(len(curves), _COLUMNS)
+    columns = min(len(curves), _COLUMNS)
     rows = -(-len(curves) // columns)
-    figure = new_figure(max(3.0 * columns, 4.8), 2.3 * rows + 0.4)
-    first = None
+    figure = new_figure(max(2.8 * columns, 4.8), 2.0 * rows + 0.4)
+    first, seconds = None, pd.concat(steps["seconds"] for steps in curves.values())
     for index, (label, steps) in enumerate(curves.items()):
         axes = figure.add_subplot(rows, columns, index + 1, sharex=first)
         first = first or axes
@@ -42,11 +37,24 @@ def learning_curves(subjects: Sequence[Subject]) -> Iterator[Plot]:
             axis.set_minor_locator(NullLocator())
         if steps["loss"].max() < 30 * steps["loss"].min():
             axes.set_yscale("linear")
+        if seconds.max() < 30 * seconds.min():
+            axes.set_xscale("linear")
         if 1 < len(groups) <= 6:
             axes.legend(fontsize="x-small", markerscale=3, handletextpad=0)
     figure.supxlabel("seconds", fontsize="medium")
     figure.supylabel("the trainer's own loss", fontsize="medium")
     caption = (
-        "The loss at each step of the first seed's final model. Each trainer minimises a loss of its own."
+        "The loss at each step of the first seed's final model, without the trials of any search for its "
+        "settings. Each trainer minimises a loss of its own."
     )
     yield Plot("learning curves", caption, figure)
+
+
+def _training_steps(subject: Subject) -> pd.DataFrame:
+    """A search's trials are separate models, whose losses trace no learning."""
+    history = subject.table("history", text=("stage",))
+    if "loss" not in history:
+        return history.iloc[:0]
+    if "stage" in history:
+        history = history[~history["stage"].astype(str).str.startswith("search")]
+    return history[history["loss"].between(0, 1e300, inclusive="neither")]

@@ -25,6 +25,10 @@ class Subject:
         return str(self.experiment.manifest["datasets"][self.rows[0]["dataset"]]["part"])
 
     @property
+    def part_in_words(self) -> str:
+        return "test" if self.part == "test" else "training"
+
+    @property
     def final(self) -> Row:
         return self.rows[-1]
 
@@ -40,21 +44,28 @@ class Subject:
     @cached_property
     def saved(self) -> SavedModel | None:
         """The final model and its task, unless the trainer is only scored or its plugin is not here."""
-        folder = self.experiment.run_folder(self.final)
+        return self.model_of(self.final)
+
+    def model_of(self, row: Row) -> SavedModel | None:
+        folder = self.experiment.run_folder(row)
         try:
-            return read_model(folder / MODEL) if MODEL in self.record["files"] else None
+            return read_model(folder / MODEL) if MODEL in read_record(folder)["files"] else None
         except UnknownKindError:
             return None
 
+    def has(self, row: Row, name: str) -> bool:
+        """Whether a run stored this CSV. Those of earlier releases have fewer."""
+        return f"{name}.csv" in read_record(self.experiment.run_folder(row))["files"]
+
     def table(self, name: str, text: tuple[str, ...] = ()) -> pd.DataFrame:
         """A CSV of the final run, such as "history". The `text` columns are kept as typed."""
-        return self._read(self.final, name, text)
+        return self.read(self.final, name, text)
 
     def scored(self, name: str, text: tuple[str, ...] = ()) -> list[pd.DataFrame]:
         """A CSV, such as "predictions", of each scored run: every fold, or the one run."""
-        return [self._read(row, name, text) for row in scored_rows(self.rows)]
+        return [self.read(row, name, text) for row in scored_rows(self.rows)]
 
-    def _read(self, row: Row, name: str, text: tuple[str, ...]) -> pd.DataFrame:
+    def read(self, row: Row, name: str, text: tuple[str, ...] = ()) -> pd.DataFrame:
         folder = self.experiment.run_folder(row)
         read_record(folder)  # which refuses a file that was cut short
         path = folder / f"{name}.csv"
