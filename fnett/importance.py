@@ -46,7 +46,7 @@ class Shuffling:
                 shift = round(self.rows * rng.uniform(0.25, 0.75))
                 order = np.roll(rows, shift) if self.in_time else rng.permutation(rows)
                 errors.append([self.error(name, order) for name in self.inputs])
-        return np.transpose(errors) - unshuffled
+        return np.asarray(np.transpose(errors) - unshuffled)
 
     def ranked(self, rises: Floats) -> pd.DataFrame:
         """Each `input` with its `importance`, the mean rise, and `spread`, its deviation over shuffles."""
@@ -86,6 +86,7 @@ def of_features(
     task: TabularTask[Any, Any], model: Model, features: Floats, known: NDArray[Any]
 ) -> Shuffling:
     """For encoded rows, with their known values or classes. An input's features move together."""
+    error: Callable[[Floats], float]
     if isinstance(model, Regressor):
         measure, of_values = _value_error(known, len(task.targets))
 

@@ -119,7 +119,7 @@ def explain(
         f"importance: how far {found.attrs['measure']} rises when the input is shuffled.",
         "spread: its standard deviation over the shuffles.",
     ]
-    print_grid(Grid("", list(found), rows, notes=notes))
+    print_grid(Grid("", list(found.columns), rows, notes=notes))
 
 
 @click.command()

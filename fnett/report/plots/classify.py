@@ -22,7 +22,9 @@ def plots(subject: Subject) -> Iterator[Plot]:
     yield confusion(subject)
     target = subject.targets[0]
     rows = pd.concat(subject.scored("predictions", text=(target, f"{target}_true")))
-    columns = [name for name in rows.columns if name.startswith("p_") and name not in (target, f"{target}_true")]
+    columns = [
+        name for name in rows.columns if name.startswith("p_") and name not in (target, f"{target}_true")
+    ]
     if columns:  # a fold's model gives no probability to a class that it never saw
         classes = [name.removeprefix("p_") for name in columns]
         probabilities = rows[columns].fillna(0).to_numpy(dtype=float)

@@ -18,7 +18,12 @@ _MOST_POINTS = 3000
 def plots(subject: Subject) -> Iterator[Plot]:
     rows = pd.concat(subject.scored("predictions"))
     rows = rows.iloc[:: math.ceil(len(rows) / _MOST_POINTS)]
-    dots: dict[str, Any] = {"s": 12 if len(rows) < 300 else 6, "alpha": 0.6, "linewidths": 0, "rasterized": True}
+    dots: dict[str, Any] = {
+        "s": 12 if len(rows) < 300 else 6,
+        "alpha": 0.6,
+        "linewidths": 0,
+        "rasterized": True,
+    }
     for target in subject.targets[:_MOST_TARGETS]:
         known, predicted, name = rows[f"{target}_true"], rows[target], literal(target[:30])
         which = f" {target}" if len(subject.targets) > 1 else ""
