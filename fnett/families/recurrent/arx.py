@@ -4,7 +4,7 @@ import numpy as np
 
 from fnett.data.records import Records
 from fnett.families.recurrent.lagged import LaggedTrainer
-from fnett.families.recurrent.linear import LeastSquares
+from fnett.families.recurrent.least_squares import LeastSquares
 from fnett.families.recurrent.network import NarxModel, Network
 from fnett.families.recurrent.trainer import standardise
 from fnett.interfaces.trainer import Fit, OnStep

@@ -7,8 +7,10 @@ from fnett.families.recurrent.fixed_feedback import NarxFixedFeedback
 from fnett.families.recurrent.narx import Narx
 from fnett.families.recurrent.network import NarxModel
 from fnett.families.recurrent.reservoir import Reservoir
+from fnett.families.recurrent.state_space.model import StateSpaceModel
+from fnett.families.recurrent.state_space.trainer import StateSpace
 from fnett.interfaces.trainer import Catalogue
 
 CATALOGUE = Catalogue(
-    trainers=(Narx, NarxFixedFeedback, NarxClassic, Esn, Arx), models=(NarxModel, Reservoir)
+    trainers=(StateSpace, Narx, NarxFixedFeedback, NarxClassic, Esn, Arx), models=(StateSpaceModel, NarxModel, Reservoir)
 )

@@ -11,7 +11,7 @@ from fnett.arrays import Floats, Ints
 from fnett.data.records import Records
 from fnett.families.recurrent.reservoir import Reservoir
 from fnett.families.recurrent.trainer import DynamicTrainer, standardise
-from fnett.families.recurrent.validation import score, scored_runs, warm_rows
+from fnett.families.recurrent.validation import score, scored_horizons, warm_rows
 from fnett.interfaces.trainer import Fit, OnStep, unobserved
 
 _LEAKS = (1.0, 0.4, 0.1)
@@ -139,7 +139,7 @@ def _held_out_errors(reservoir: Reservoir, scaled: Records, ridges: Sequence[flo
     held = rows[len(rows) * 3 // 4 :]
     begin = max(held[0] - 3 * reservoir.washout - 1, 0)
     tail, held = sample.take(np.arange(begin, len(sample))), held - begin
-    runs = scored_runs(tail, held)
+    runs = [tail.runs(held, horizon) for horizon in scored_horizons(sample)]
     origins = np.tile(np.arange(len(tail)), (len(runs), 1))
     origins[:, held] = [run.origins for run in runs]
     return [

@@ -24,6 +24,35 @@ def _tanh(x: float) -> float:
     return (up - down) / (up + down)
 
 
+@kernel("f8(f8[::1])")
+def _median(values: Floats) -> float:
+    """It sorts the values, by insertion as they are few."""
+    for i in range(1, len(values)):
+        moved, j = values[i], i
+        while j > 0 and values[j - 1] > moved:
+            values[j] = values[j - 1]
+            j -= 1
+        values[j] = moved
+    return float(values[(len(values) - 1) // 2] + values[len(values) // 2]) / 2
+
+
+@kernel("void(f8[:, ::1], f8[:, ::1])")
+def robust_mean(predictions: Floats, found: Floats) -> None:
+    """For each column, found[0] and found[1] get what `ensemble.consensus` returns."""
+    count = len(predictions)
+    values, distances = np.empty(count), np.empty(count)
+    for column in range(predictions.shape[1]):
+        for n in range(count):
+            values[n] = predictions[n, column]
+        middle, total = _median(values), 0.0
+        for n in range(count):
+            distances[n] = abs(values[n] - middle)
+        spread = _median(distances)
+        for n in range(count):
+            total += min(max(values[n], middle - 2 * spread), middle + 2 * spread)
+        found[0, column], found[1, column] = total / count, spread
+
+
 @kernel(
     "void(f8[::1], i8, i8, i8[:, ::1], f8[:, ::1], f8[:, ::1], i8[::1], i8[::1], i8[::1], f8[:, ::1],"
     " f8[:, :, ::1])"

@@ -9,7 +9,7 @@ import numpy as np
 from fnett.arrays import Bools, Floats
 from fnett.data.records import Records
 from fnett.families.recurrent.lags import Lags
-from fnett.families.recurrent.linear import LeastSquares
+from fnett.families.recurrent.least_squares import LeastSquares
 from fnett.families.recurrent.network import Limits, Network
 from fnett.families.recurrent.training import Prior, RunError, descend, normal_equations
 from fnett.interfaces.trainer import OnStep

@@ -1,6 +1,5 @@
-"""The default trainer."""
+"""The trainer of NARX networks that choose their own settings."""
 
-import functools
 import itertools
 from dataclasses import replace
 from typing import Annotated, Literal
@@ -11,16 +10,20 @@ from pydantic import Field, JsonValue
 from fnett.data.records import Records
 from fnett.families.recurrent.lagged import LaggedTrainer
 from fnett.families.recurrent.member import Member
-from fnett.families.recurrent.network import Fallback, NarxModel, Network, consensus, count_weights
-from fnett.families.recurrent.search import Search, Trial
-from fnett.families.recurrent.trainer import standardise
-from fnett.families.recurrent.training import RunError, check_size
-from fnett.families.recurrent.validation import Fold, score
+from fnett.families.recurrent.network import Fallback, NarxModel, Network, count_weights
+from fnett.families.recurrent.search import NarxSearch, Trial
+from fnett.families.recurrent.trainer import best_on_record, record_error, standardise
+from fnett.families.recurrent.training import RunError, Work, check_size
+from fnett.families.recurrent.validation import Fold, make_folds, score
 from fnett.interfaces.trainer import Fit, OnStep
+from fnett.numerics.threads import each
+from fnett.families.recurrent.arx import Arx
 
 _NEAR_BEST = 2.0
 _STRAGGLING = 1.2
 _AS_GOOD = 1.03
+_POOR_RUN = 0.1
+"""In standard deviations. A model that runs along its record worse than this is checked against `arx`."""
 _FINAL_STEPS = 30
 _ROWS_FOR_ALL_NETWORKS = 250_000
 
@@ -42,46 +45,70 @@ class Narx(LaggedTrainer):
     """The most networks to average. A long record gets fewer."""
 
     def check(self, data: Records) -> None:
-        units = Search.first_units(data) if self.units == "auto" else self.units
+        units = NarxSearch.first_units(data) if self.units == "auto" else self.units
         check_size(count_weights(len(self.least_lags(data)), units, data.outputs.shape[1], bypass=True))
 
     def fit(self, data: Records, rng: np.random.Generator, on_step: OnStep) -> Fit[NarxModel]:
+        scaled = standardise(data)[1]
+        return self.fit_with(NarxSearch(scaled, rng, on_step, make_folds(scaled)), data, on_step)[0]
+
+    def fit_with(self, search: NarxSearch, data: Records, on_step: OnStep) -> tuple[Fit[NarxModel], float]:
+        """The fit by a search that may have begun, and its held-out error."""
         scaler, scaled = standardise(data)
-        search = Search(scaled, rng, on_step)
         reason = search.run(
             None if self.lags == "auto" else self.least_lags(data),
             None if self.units == "auto" else self.units,
             None if self.ridge == "auto" else self.ridge,
         )
 
-        def finish(trial: Trial, member: Member) -> Network:
-            error = RunError(member.network, scaled, trial.horizon, search.work)
-            return member.trained(error, _FINAL_STEPS, functools.partial(on_step, stage="all rows")).network
+        def on_all_rows(trials: list[Trial], count: int) -> list[Network]:
+            def train(job: tuple[int, Member]) -> tuple[Network, float, Work]:
+                (horizon, member), work = job, Work()
+                error = RunError(member.network, scaled, horizon, work)
+                network = member.trained(error, _FINAL_STEPS).network
+                return network, error.total(network.weights) / error.measured.size, work
+
+            networks = []
+            for network, loss, work in each(train, [(t.horizon, m) for t in trials for m in t.members][:count]):
+                on_step(loss=loss, stage="all rows")
+                search.work.done += work.done
+                networks.append(network)
+            return networks
+
+        def model(trials: list[Trial], networks: list[Network], fallback: Fallback | None = None) -> NarxModel:
+            alone, together = search.held_out(trials[:1]), search.held_out(trials)
+            scale = scaler.scale[data.inputs :]
+            return NarxModel(
+                scaler=scaler, inputs=data.inputs, networks=tuple(networks), fallback=fallback,
+                optimism=together.optimism, held_out_rmse=(alone.rmse(scale), together.rmse(scale)),
+            )  # fmt: skip
 
         linear, trials = search.best_linear(), search.ranked(linear=False)
-        linear_network = finish(linear, linear.members[0])
-        best, networks, fallback = linear, [linear_network], None
+        best, error = linear, linear.score
+        result = straight = model([linear], on_all_rows([linear], 1))
         trials = [trial for trial in trials if trial.score <= _NEAR_BEST * trials[0].score]
-        together = score(
-            [consensus(np.array(fold))[0] for fold in zip(*(t.errors for t in trials), strict=True)]
-        )
-        if self.units != "auto" or linear.score > _AS_GOOD * min(together, trials[0].score):
-            best = trials[0]
-            good = [(trial, member) for trial in trials for member in trial.members]
+        bent_error = min(search.held_out(trials).score, trials[0].score)
+        if self.units != "auto" or linear.score > _AS_GOOD * bent_error:
             count = min(self.networks, max(_ROWS_FOR_ALL_NETWORKS // len(data), 3))
-            networks = _without_stragglers([finish(*pair) for pair in good[:count]], search.folds[0])
-            if linear_network.pole_radius(data.inputs, data.outputs.shape[1]) < 1:
-                error = np.sqrt(np.square(np.concatenate(linear.errors, axis=1)[-1]).mean(axis=0))
-                fallback = Fallback(network=linear_network, error=error + 1e-6)
+            networks, fallback = _without_stragglers(on_all_rows(trials, count), search.folds[0]), None
+            if straight.networks[0].pole_radius(data.inputs, straight.outputs) < 1:
+                fallback = Fallback(network=straight.networks[0], error=search.held_out([linear]).rms() + 1e-6)
+            bent = model(trials, networks, fallback)
+            if self.units != "auto" or best_on_record([bent, straight], data) is bent:
+                best, error, result = trials[0], bent_error, bent
+        if self.units == "auto" and self.lags == "auto" and record_error(result, data) > _POOR_RUN:
+            plain = Arx().fit(data, search.rng, on_step)
+            if best_on_record([result, plain.model], data) is plain.model:
+                return replace(plain, figures={**plain.figures, "work": search.work.done}), linear.score
 
-        model = NarxModel(scaler=scaler, inputs=data.inputs, networks=tuple(networks), fallback=fallback)
         chosen: dict[str, JsonValue] = {
             "lags": best.design.lags.by_name(data.names),
             "units": best.design.units,
             "ridge": best.design.ridge,
-            "networks": len(networks),
+            "networks": len(result.networks),
         }
-        return Fit(model, reason, chosen, {"total_weights": model.total_weights, "work": search.work.done})
+        figures = {"total_weights": result.total_weights, "work": search.work.done}
+        return Fit(result, reason, chosen, figures), error
 
 
 def _without_stragglers(networks: list[Network], fold: Fold) -> list[Network]:

@@ -9,8 +9,9 @@ from pydantic import model_validator
 
 from fnett.arrays import Floats, Ints
 from fnett.data.records import Records, Runs
+from fnett.families.recurrent.ensemble import Ensemble, consensus
 from fnett.families.recurrent.lags import LONGEST_LAG, Lags
-from fnett.interfaces.dynamic import CEILING, Dynamic
+from fnett.interfaces.dynamic import CEILING
 from fnett.options import Stored
 
 Limits = tuple[tuple[float, float], ...]
@@ -42,6 +43,10 @@ class Network(Stored):
     @property
     def lags(self) -> Lags:
         return Lags(self.pairs)
+
+    @property
+    def memory(self) -> int:
+        return self.lags.memory
 
     @property
     def kind(self) -> str:
@@ -95,15 +100,6 @@ def count_weights(regressors: int, units: int, outputs: int, *, bypass: bool) ->
     return outputs * (units + 1) + (regressors + 1) * units + bypass * outputs * regressors
 
 
-def consensus(predictions: Floats) -> tuple[Floats, Floats]:
-    """Over the first axis: the mean with strays drawn in, and the median distance from the median."""
-    if len(predictions) == 1:
-        return predictions[0], np.zeros(predictions.shape[1:])
-    middle = np.median(predictions, axis=0)
-    spread = np.median(np.abs(predictions - middle), axis=0)
-    return np.clip(predictions, middle - 2 * spread, middle + 2 * spread).mean(axis=0), spread
-
-
 class Fallback(Stored):
     """A linear model that takes over as the networks' spread passes twice its own `error` on held-out rows.
 
@@ -113,13 +109,12 @@ class Fallback(Stored):
     network: Network
     error: Floats
 
-    def temper(self, mean: Floats, spread: Floats, scaled: Records, runs: Runs) -> Floats:
-        linear = self.network.predict(scaled, runs)
+    def temper(self, mean: Floats, spread: Floats, linear: Floats) -> Floats:
         doubt = (spread + 1e-9 * np.abs(mean)) / self.error  # at the ceiling all agree
         return linear + (mean - linear) / (1 + (doubt / 2) ** 2)
 
 
-class NarxModel(Dynamic):
+class NarxModel(Ensemble):
     """Each network feeds back its own outputs, and the prediction is their `consensus`."""
 
     kind = "narx"
@@ -163,19 +158,27 @@ class NarxModel(Dynamic):
 
     @property
     def memory(self) -> int:
-        return max(network.lags.memory for network in self.parts)
+        return max(network.memory for network in self.parts)
 
     def for_warmup(self, warmup: int) -> Self:
         """Without the networks that look further back, unless all do: made-up lags can ruin a run."""
-        reach = max(warmup, min(network.lags.memory for network in self.networks))
-        networks = tuple(network for network in self.networks if network.lags.memory <= reach)
-        fallback = self.fallback if self.fallback and self.fallback.network.lags.memory <= reach else None
-        return self.model_copy(update={"networks": networks, "fallback": fallback})
+        model = self.within(warmup)
+        reach = max(warmup, *(network.memory for network in model.networks))
+        return model.model_copy(update={"fallback": None}) if model.memory > reach else model
+
+    def alone(self) -> Self:
+        return super().alone().model_copy(update={"fallback": None})
+
+    def run_each(self, scaled: Records, origins: Ints) -> Floats:
+        runs = Runs(np.arange(len(scaled)), origins)
+        return np.array([network.predict(scaled, runs) for network in self.networks])
 
     def run(self, scaled: Records, origins: Ints) -> Floats:
-        runs = Runs(np.arange(len(scaled)), origins)
-        mean, spread = consensus(np.array([network.predict(scaled, runs) for network in self.networks]))
-        return self.fallback.temper(mean, spread, scaled, runs) if self.fallback else mean
+        mean, spread = consensus(self.run_each(scaled, origins))
+        if self.fallback is None:
+            return mean
+        linear = self.fallback.network.predict(scaled, Runs(np.arange(len(scaled)), origins))
+        return self.fallback.temper(mean, spread, linear)
 
     def describe(self, names: Sequence[str]) -> tuple[list[str], pd.DataFrame]:
         lines, tables = [], []

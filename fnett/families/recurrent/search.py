@@ -1,19 +1,22 @@
 """The search for NARX networks' lags, size and regularisation, judged by free runs on held-out rows."""
 
-from collections.abc import Callable, Iterable
+import functools
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from fnett.arrays import Floats
 from fnett.data.records import Records
+from fnett.families.recurrent.ensemble import consensus
 from fnett.families.recurrent.lags import Lags
-from fnett.families.recurrent.linear import USUAL_MEMORY, LinearSearch
+from fnett.families.recurrent.least_squares import USUAL_MEMORY
+from fnett.families.recurrent.linear import LinearSearch
 from fnett.families.recurrent.member import Design, Member
 from fnett.families.recurrent.network import count_weights
 from fnett.families.recurrent.saturation import saturation_limits
 from fnett.families.recurrent.training import SHORT_RUN, RunError, Work
-from fnett.families.recurrent.validation import make_folds, score
+from fnett.families.recurrent.validation import Fold, HeldOut, affordable, score
 from fnett.interfaces.trainer import OnStep
 
 _ORDERS = (1, 2, 3, 5, 8, 12)
@@ -21,7 +24,6 @@ _SPACED = ((0, 1, 3, 7), (0, 1, 3, 7, 15), (0, 1, 4, 8, 13, 19))
 """Where sampling is fast, lags far apart show a trend through the noise with few weights."""
 _FIRST_RIDGE = 2.0
 _MOST_WEIGHTS = 400
-_ROWS_FOR_ALL_FOLDS = 6000
 _HOPELESS = 3.0
 _PROGRESS = 0.97
 _BUDGET = 5e10
@@ -38,20 +40,23 @@ class Trial:
     errors: list[Floats] = field(default_factory=list)
     score: float = np.inf
 
-    def add(self, member: Member, errors: Floats) -> None:
+    all_errors: list[Floats] = field(default_factory=list)
+
+    def add(self, member: Member, fold: Fold) -> None:
         self.members.append(member)
-        self.errors.append(errors)
+        self.all_errors.append(fold.all_errors(member.network))
+        self.errors.append(self.all_errors[-1][:, fold.held_out])
         self.score = score(self.errors)
 
 
-class Search:
+class NarxSearch:
     """Climbs a ladder of orders, then changes one thing at a time in the best design."""
 
-    def __init__(self, scaled: Records, rng: np.random.Generator, on_step: OnStep) -> None:
+    def __init__(self, scaled: Records, rng: np.random.Generator, on_step: OnStep, folds: list[Fold]) -> None:
         self.rng, self.on_step, self.work = rng, on_step, Work()
-        self.all_folds, self.limits = make_folds(scaled), saturation_limits(scaled)
+        self.all_folds, self.limits = folds, saturation_limits(scaled)
         self.sample = self.all_folds[0].scaled
-        self.folds = self.all_folds[: _ROWS_FOR_ALL_FOLDS // len(self.sample)]
+        self.folds = affordable(self.all_folds)
         self.steps_by_horizon = {1: 30, SHORT_RUN: 20, max(len(self.sample) // 3, 100): 35}
         self.trials: dict[Design, Trial] = {}
 
@@ -67,6 +72,21 @@ class Search:
         """The one with the fewest lags among those within 1% of the best."""
         trials = self.ranked(linear=True)
         return min((t for t in trials if t.score <= 1.01 * trials[0].score), key=lambda t: len(t.design.lags))
+
+    @functools.cached_property
+    def linear(self) -> LinearSearch:
+        return LinearSearch(self.all_folds)
+
+    def probe(self) -> float:
+        """The best held-out error of a few likely designs, which tells whether a search is worth its time."""
+        first = Design(self.linear.fewest_lags(0.05), self.limits, self.first_units(self.sample), _FIRST_RIDGE)
+        short = replace(first, lags=self.linear.window(2, 2, self.linear.delays))
+        return min(map(self._attempt, (Design(self.linear.fewest_lags(0.01), self.limits), short, first)))
+
+    def held_out(self, trials: Sequence[Trial]) -> HeldOut:
+        """Of the trials' networks together."""
+        by_fold = zip(*(trial.all_errors for trial in trials), strict=True)
+        return HeldOut(self.folds, [consensus(np.array(errors))[0] for errors in by_fold])
 
     def run(self, lags: Lags | None, units: int | None, ridge: float | None) -> str:
         """Search for whichever of these is None, and say why the search ended."""
@@ -104,7 +124,7 @@ class Search:
         return "no better design" if self.work.done < _BUDGET else "search budget spent"
 
     def _climb(self, first: Design) -> None:
-        linear = LinearSearch(self.all_folds)
+        linear = self.linear
         self._attempt(Design(linear.fewest_lags(0.01), self.limits))
 
         def ladder(delays: tuple[int, ...]) -> list[Lags]:
@@ -154,7 +174,7 @@ class Search:
             for trial in stages:
                 error = RunError(member.network, self.sample, trial.horizon, self.work, fold.fitted)
                 member = member.trained(error, self.steps_by_horizon[trial.horizon])
-                trial.add(member, fold.errors(member.network))
+                trial.add(member, fold)
             best = self.trials[design] = min(stages, key=lambda trial: trial.score)
             self.on_step(loss=best.score**2, stage="search (held out)")
             if rivals and best.score > _HOPELESS * score(rivals[0].errors[:done]):

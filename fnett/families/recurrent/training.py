@@ -18,13 +18,13 @@ SHORT_RUN = 20
 """Training goes from one step to runs of this length to long ones, whose error is too rugged to start on."""
 MOST_WEIGHTS = 5000
 _BLOCK_ROWS = 512
-_SMALLEST_ERROR = 1e-16
+SMALLEST_ERROR = 1e-16
 
 
-def check_size(weights: int) -> int:
+def check_size(weights: int, sizes: str = "lags") -> int:
     if weights > MOST_WEIGHTS:
         raise InputError(
-            f"the network would have {weights} weights, over {MOST_WEIGHTS}; use fewer lags or units"
+            f"the network would have {weights} weights, over {MOST_WEIGHTS}; use fewer {sizes} or units"
         )
     return weights
 
@@ -104,7 +104,7 @@ def normal_equations(error: RunError, prior: Prior, x: Floats) -> tuple[Floats, 
         products = error.products(prior.weights(x))
         if not products.trace() < 1e200:  # a chaotic run's derivatives overflow, and then no step descends
             return np.eye(len(x)), np.zeros(len(x))
-    variance = products[-1, -1] / error.measured.size + _SMALLEST_ERROR
+    variance = products[-1, -1] / error.measured.size + SMALLEST_ERROR
     weighted = products[:-1] * (prior.sizes / variance)[:, None]
     return weighted[:, :-1] * prior.sizes, weighted[:, -1]
 
@@ -119,7 +119,7 @@ def descend(error: RunError, prior: Prior) -> Iterator[Point]:
 
     def loss(x: Floats) -> float:
         error.work.done += len(x) ** 3 / 6  # the Cholesky factor that proposed x
-        return count * math.log(error.total(prior.weights(x)) / count + _SMALLEST_ERROR)
+        return count * math.log(error.total(prior.weights(x)) / count + SMALLEST_ERROR)
 
     start = prior.standard(error.network.weights[: error.network.trained])
     equations = functools.partial(normal_equations, error, prior)

@@ -1,21 +1,41 @@
 """Free runs on held-out parts of the training record, by which trainers choose their settings."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 
 from fnett.arrays import Bools, Floats, Ints
 from fnett.data.records import Records, Runs
-from fnett.families.recurrent.network import Network
+from fnett.families.recurrent.least_squares import growth_rate
 
 _FOLDS, _TURNS = 3, 2
-_SAMPLE_PARTS, _PART_ROWS = 6, 1000
+"""Each fold holds out two blocks, so that it is judged on more than one part of the record."""
+SAMPLE_ROWS, _SAMPLE_PARTS = 6000, 6
+"""A search sees no more of a long record, so that its time is bounded."""
 _HORIZONS = (40, 500)
 """Long runs show drift. Short ones are less at the mercy of a slow disturbance."""
-# With no input to hold it on course, any long run of a noisy or chaotic series is no better than the mean.
 _SERIES_HORIZONS = (1, 10, 100)
+"""With no input to hold it on course, any long run of a noisy or chaotic series is no better than the mean."""
+_UNSTABLE_GROWTH = 10.0
+"""A plant is unstable if an error grows by this factor within a run. Its runs end at the root of that."""
 _NEGLIGIBLE_ERROR = 1e-6
+"""In standard deviations. Models that are closer than this are equally good, and the simpler one wins."""
+
+
+class Predictor(Protocol):
+    """One network of any form."""
+
+    @property
+    def units(self) -> int: ...
+
+    def predict(self, scaled: Records, runs: Runs) -> Floats:
+        """(rows of the runs, outputs)."""
+
+    def pole_radius(self, inputs: int, outputs: int) -> float:
+        """Of the linear part: the largest pole's size."""
 
 
 def warm_rows(scaled: Records) -> Ints:
@@ -23,8 +43,18 @@ def warm_rows(scaled: Records) -> Ints:
     return np.flatnonzero(scaled.ages >= min(scaled.default_warmup, int(scaled.ages.max()) // 2))
 
 
-def scored_runs(scaled: Records, rows: Ints) -> list[Runs]:
-    return [scaled.runs(rows, horizon) for horizon in (_HORIZONS if scaled.inputs else _SERIES_HORIZONS)]
+def unstable_horizon(scaled: Records) -> int | None:
+    """For a plant that only a controller kept in bounds, the longest run that any model can follow."""
+    rate, longest = growth_rate(scaled), min(scaled.typical_length, _HORIZONS[-1])
+    if rate * longest < math.log(_UNSTABLE_GROWTH):
+        return None
+    return max(round(math.log(_UNSTABLE_GROWTH) / 2 / rate), 2)
+
+
+def scored_horizons(scaled: Records) -> tuple[int, ...]:
+    if horizon := unstable_horizon(scaled):
+        return (1, horizon)
+    return _HORIZONS if scaled.inputs else _SERIES_HORIZONS
 
 
 def score(errors: Sequence[Floats]) -> float:
@@ -46,35 +76,82 @@ class Fold:
     scaled: Records
     fitted: Bools
     runs: list[Runs]
+    unstable_horizon: int | None = None
 
-    def errors(self, network: Network) -> Floats:
-        """On the rows that are not fitted: (horizons, rows, outputs).
+    def all_errors(self, network: Predictor) -> Floats:
+        """On all rows of the runs: (horizons, rows, outputs).
 
-        An unstable linear model's are enlarged, for the longer runs that it will be put to.
+        An unstable linear model of a stable plant has them enlarged, for the longer runs that it will be put to.
         """
-        rows = self.runs[0].rows
         predicted = np.array([network.predict(self.scaled, runs) for runs in self.runs])
-        radius = 1.0 if network.units else network.pole_radius(self.scaled.inputs, predicted.shape[2])
-        growth = np.interp(radius, (1.0, 1.001), (1.0, 3.0))
-        return np.asarray(growth * (predicted - self.scaled.outputs[rows])[:, ~self.fitted[rows]])
+        errors = np.asarray(predicted - self.scaled.outputs[self.runs[0].rows])
+        if network.units or self.unstable_horizon:
+            return errors
+        radius = network.pole_radius(self.scaled.inputs, errors.shape[2])
+        return errors * float(np.interp(radius, (1.0, 1.001), (1.0, 3.0)))
+
+    @property
+    def held_out(self) -> Bools:
+        """Which rows of the runs are not fitted."""
+        return ~self.fitted[self.runs[0].rows]
+
+    def errors(self, network: Predictor) -> Floats:
+        """`all_errors` on the rows that are not fitted."""
+        return self.all_errors(network)[:, self.held_out]
 
 
-def even_sample(scaled: Records) -> Records:
-    """All of a short record, or parts spread along a long one, so that a search takes a bounded time."""
-    if len(scaled) <= _SAMPLE_PARTS * _PART_ROWS:
+@dataclass(frozen=True)
+class HeldOut:
+    """What one kind of model made of several folds."""
+
+    folds: Sequence[Fold]
+    all_errors: Sequence[Floats]
+    """`Fold.all_errors` for each."""
+
+    def _errors(self, *, held_out: bool) -> Floats:
+        pairs = zip(self.folds, self.all_errors, strict=False)
+        return np.concatenate([errors[:, fold.held_out == held_out] for fold, errors in pairs], axis=1)
+
+    @property
+    def score(self) -> float:
+        return score([self._errors(held_out=True)])
+
+    def rms(self) -> Floats:
+        """Each output's error in the longest runs."""
+        return np.asarray(np.sqrt(np.mean(self._errors(held_out=True)[-1] ** 2, axis=0)))
+
+    def rmse(self, scale: Floats) -> float:
+        """Over all outputs, whose standard deviations are `scale`."""
+        return float(np.sqrt(np.mean((self.rms() * scale) ** 2)))
+
+    @property
+    def optimism(self) -> tuple[float, ...]:
+        """For each output, how many times the longest runs' error on held-out rows is that on fitted ones."""
+        held, fitted = (np.abs(self._errors(held_out=side)[-1]) + _NEGLIGIBLE_ERROR for side in (True, False))
+        return tuple((held.mean(axis=0) / fitted.mean(axis=0)).tolist()) if len(fitted) else ()
+
+
+def even_sample(scaled: Records, rows: int = SAMPLE_ROWS) -> Records:
+    """All of a short record, or so many rows in parts that are spread along a long one."""
+    if len(scaled) <= rows:
         return scaled
-    usable = np.flatnonzero(np.bincount(scaled.first)[scaled.first] > 1)
+    usable, length = np.flatnonzero(np.bincount(scaled.first)[scaled.first] > 1), rows // _SAMPLE_PARTS
     parts = np.array_split(usable, _SAMPLE_PARTS)
-    return scaled.take(
-        np.concatenate([part[max(len(part) - _PART_ROWS, 0) // 2 :][:_PART_ROWS] for part in parts])
-    )
+    return scaled.take(np.concatenate([part[max(len(part) - length, 0) // 2 :][:length] for part in parts]))
 
 
 def make_folds(scaled: Records) -> list[Fold]:
-    """Folds whose held-out blocks take turns along a sample of the record."""
+    """Folds whose held-out blocks take turns along a sample of the record. No block splits a group."""
     sample = even_sample(scaled)
     rows = warm_rows(sample)
     holder = np.full(len(sample), -1)
     holder[rows] = np.arange(len(rows)) * min(_FOLDS * _TURNS, len(rows)) // len(rows) % _FOLDS
-    runs = scored_runs(sample, rows)
-    return [Fold(sample, holder != fold, runs) for fold in range(_FOLDS)]
+    if sample.groups is not None and len(np.unique(sample.groups[rows])) >= _FOLDS:
+        holder = np.searchsorted(np.unique(sample.groups[rows]), sample.groups) % _FOLDS
+    runs, unstable = [sample.runs(rows, horizon) for horizon in scored_horizons(sample)], unstable_horizon(sample)
+    return [Fold(sample, holder != fold, runs, unstable) for fold in range(_FOLDS)]
+
+
+def affordable(folds: list[Fold]) -> list[Fold]:
+    """The folds that networks are trained on. A longer record needs fewer to tell designs apart."""
+    return folds[: SAMPLE_ROWS // len(folds[0].scaled)]

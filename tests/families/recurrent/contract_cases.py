@@ -1,6 +1,6 @@
 """What tests/test_contract.py needs to know of this family."""
 
-QUICK = {"narx": {"networks": 2}, "esn": {"units": 40, "washout": 10}}
+QUICK = {"state-space": {"states": 2, "units": 2, "networks": 2}, "narx": {"networks": 2}, "esn": {"units": 40, "washout": 10}}
 OTHER = {
     "epochs": 3,
     "feedback": True,
@@ -11,6 +11,7 @@ OTHER = {
     "networks": 5,
     "radius": 0,
     "ridge": 0.37,
+    "states": 3,
     "units": 9,
     "washout": 20,
 }

@@ -1,0 +1,1 @@
+"""Linear state-space models that a few nonlinear units bend."""
