@@ -12,5 +12,6 @@ from fnett.families.recurrent.state_space.trainer import StateSpace
 from fnett.interfaces.trainer import Catalogue
 
 CATALOGUE = Catalogue(
-    trainers=(StateSpace, Narx, NarxFixedFeedback, NarxClassic, Esn, Arx), models=(StateSpaceModel, NarxModel, Reservoir)
+    trainers=(StateSpace, Narx, NarxFixedFeedback, NarxClassic, Esn, Arx),
+    models=(StateSpaceModel, NarxModel, Reservoir),
 )

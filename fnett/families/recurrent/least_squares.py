@@ -1,4 +1,4 @@
-"""Linear least squares on lagged signals, and what it tells of a plant: its delays and its stability."""
+"""Linear least squares on lagged signals, and the delays that it finds."""
 
 import math
 
@@ -89,7 +89,9 @@ def _strongest_lags(scaled: Records) -> list[int]:
     rows = scaled.rows_with_past(order)
     news = np.zeros(scaled.values.shape)
     for signal, values in enumerate(scaled.values.T):
-        past = np.column_stack([np.ones(len(rows)), *(values[(rows - lag).clip(0)] for lag in range(1, order + 1))])
+        past = np.column_stack(
+            [np.ones(len(rows)), *(values[(rows - lag).clip(0)] for lag in range(1, order + 1))]
+        )
         news[rows, signal] = values[rows] - past @ np.linalg.lstsq(past, values[rows])[0]
     news /= np.sqrt((news**2).mean(axis=0)) + 1e-9
     inputs, outputs = news[:, : scaled.inputs], news[:, scaled.inputs :]
@@ -102,14 +104,3 @@ def _strongest_lags(scaled: Records) -> list[int]:
     # The first lag near the peak, as a periodic input repeats the peak in every period.
     first = (strengths >= 0.8 * strengths.max(axis=0)).argmax(axis=0)
     return list(np.where(strengths.max(axis=0) > _SIGNIFICANT * math.sqrt(len(news)), first, 0).tolist())
-
-
-def growth_rate(scaled: Records) -> float:
-    """The logarithm of the plant's largest pole. It is positive only if models of several orders agree.
-
-    A model that predicts one step ahead finds an unstable pole even from a record made under control.
-    """
-    orders = {min(order, longest_lag(scaled)) for order in (2, 5, 10)}
-    fits = LeastSquares(scaled, Lags.orders(scaled, max(orders), max(orders)))
-    networks = [fits.network(Lags.orders(scaled, order, order)) for order in orders]
-    return math.log(min(n.pole_radius(scaled.inputs, fits.outputs) for n in networks) + 1e-300)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from fnett.families.recurrent.lags import Lags
 from fnett.families.recurrent.least_squares import USUAL_MEMORY, LeastSquares, estimate_delays, longest_lag
-from fnett.families.recurrent.validation import Fold, score
+from fnett.families.recurrent.validation import ROUNDING, Fold, score
 
 _ORDERS = (0, 1, 2, 3, 4, 5, 6, 8, 10, 13, 16, 20)
 
@@ -29,7 +29,7 @@ class LinearSearch:
 
     def fewest_lags(self, slack: float) -> Lags:
         """Of those whose error is within the share `slack` of the best."""
-        good_enough = (1 + slack) * min(self.scores.values())
+        good_enough = (1 + slack) * min(self.scores.values()) + ROUNDING
         return min((lags for lags, error in self.scores.items() if error <= good_enough), key=len)
 
     def window(self, outputs: int, inputs: int, delays: Sequence[int]) -> Lags:

@@ -8,16 +8,16 @@ import numpy as np
 from pydantic import Field, JsonValue
 
 from fnett.data.records import Records
+from fnett.families.recurrent.arx import Arx
 from fnett.families.recurrent.lagged import LaggedTrainer
 from fnett.families.recurrent.member import Member
 from fnett.families.recurrent.network import Fallback, NarxModel, Network, count_weights
 from fnett.families.recurrent.search import NarxSearch, Trial
 from fnett.families.recurrent.trainer import best_on_record, record_error, standardise
 from fnett.families.recurrent.training import RunError, Work, check_size
-from fnett.families.recurrent.validation import Fold, make_folds, score
+from fnett.families.recurrent.validation import ROUNDING, Fold, make_folds, score
 from fnett.interfaces.trainer import Fit, OnStep
 from fnett.numerics.threads import each
-from fnett.families.recurrent.arx import Arx
 
 _NEAR_BEST = 2.0
 _STRAGGLING = 1.2
@@ -69,13 +69,17 @@ class Narx(LaggedTrainer):
                 return network, error.total(network.weights) / error.measured.size, work
 
             networks = []
-            for network, loss, work in each(train, [(t.horizon, m) for t in trials for m in t.members][:count]):
+            for network, loss, work in each(
+                train, [(t.horizon, m) for t in trials for m in t.members][:count]
+            ):
                 on_step(loss=loss, stage="all rows")
                 search.work.done += work.done
                 networks.append(network)
             return networks
 
-        def model(trials: list[Trial], networks: list[Network], fallback: Fallback | None = None) -> NarxModel:
+        def model(
+            trials: list[Trial], networks: list[Network], fallback: Fallback | None = None
+        ) -> NarxModel:
             alone, together = search.held_out(trials[:1]), search.held_out(trials)
             scale = scaler.scale[data.inputs :]
             return NarxModel(
@@ -88,11 +92,13 @@ class Narx(LaggedTrainer):
         result = straight = model([linear], on_all_rows([linear], 1))
         trials = [trial for trial in trials if trial.score <= _NEAR_BEST * trials[0].score]
         bent_error = min(search.held_out(trials).score, trials[0].score)
-        if self.units != "auto" or linear.score > _AS_GOOD * bent_error:
+        if self.units != "auto" or linear.score > _AS_GOOD * bent_error + ROUNDING:
             count = min(self.networks, max(_ROWS_FOR_ALL_NETWORKS // len(data), 3))
             networks, fallback = _without_stragglers(on_all_rows(trials, count), search.folds[0]), None
             if straight.networks[0].pole_radius(data.inputs, straight.outputs) < 1:
-                fallback = Fallback(network=straight.networks[0], error=search.held_out([linear]).rms() + 1e-6)
+                fallback = Fallback(
+                    network=straight.networks[0], error=search.held_out([linear]).rms() + 1e-6
+                )
             bent = model(trials, networks, fallback)
             if self.units != "auto" or best_on_record([bent, straight], data) is bent:
                 best, error, result = trials[0], bent_error, bent

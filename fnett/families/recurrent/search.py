@@ -8,6 +8,7 @@ import numpy as np
 
 from fnett.arrays import Floats
 from fnett.data.records import Records
+from fnett.data.series.stability import SHORT_RUN as UNSTABLE_RUN
 from fnett.families.recurrent.ensemble import consensus
 from fnett.families.recurrent.lags import Lags
 from fnett.families.recurrent.least_squares import USUAL_MEMORY
@@ -16,7 +17,7 @@ from fnett.families.recurrent.member import Design, Member
 from fnett.families.recurrent.network import count_weights
 from fnett.families.recurrent.saturation import saturation_limits
 from fnett.families.recurrent.training import SHORT_RUN, RunError, Work
-from fnett.families.recurrent.validation import Fold, HeldOut, affordable, score
+from fnett.families.recurrent.validation import ROUNDING, Fold, HeldOut, affordable, score
 from fnett.interfaces.trainer import OnStep
 
 _ORDERS = (1, 2, 3, 5, 8, 12)
@@ -58,6 +59,8 @@ class NarxSearch:
         self.sample = self.all_folds[0].scaled
         self.folds = affordable(self.all_folds)
         self.steps_by_horizon = {1: 30, SHORT_RUN: 20, max(len(self.sample) // 3, 100): 35}
+        if folds[0].unstable:
+            self.steps_by_horizon = {1: 30, UNSTABLE_RUN: 20}
         self.trials: dict[Design, Trial] = {}
 
     @staticmethod
@@ -71,7 +74,10 @@ class NarxSearch:
     def best_linear(self) -> Trial:
         """The one with the fewest lags among those within 1% of the best."""
         trials = self.ranked(linear=True)
-        return min((t for t in trials if t.score <= 1.01 * trials[0].score), key=lambda t: len(t.design.lags))
+        return min(
+            (t for t in trials if t.score <= 1.01 * trials[0].score + ROUNDING),
+            key=lambda t: len(t.design.lags),
+        )
 
     @functools.cached_property
     def linear(self) -> LinearSearch:
@@ -79,7 +85,9 @@ class NarxSearch:
 
     def probe(self) -> float:
         """The best held-out error of a few likely designs, which tells whether a search is worth its time."""
-        first = Design(self.linear.fewest_lags(0.05), self.limits, self.first_units(self.sample), _FIRST_RIDGE)
+        first = Design(
+            self.linear.fewest_lags(0.05), self.limits, self.first_units(self.sample), _FIRST_RIDGE
+        )
         short = replace(first, lags=self.linear.window(2, 2, self.linear.delays))
         return min(map(self._attempt, (Design(self.linear.fewest_lags(0.01), self.limits), short, first)))
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from fnett.data.records import Records
 from fnett.data.scaling import Scaler
-from fnett.families.recurrent.training import SHORT_RUN
-from fnett.families.recurrent.validation import even_sample, unstable_horizon, warm_rows
+from fnett.data.series.stability import SHORT_RUN, is_unstable
+from fnett.families.recurrent.validation import warm_rows
 from fnett.interfaces.dynamic import Dynamic
 from fnett.interfaces.trainer import Trainer
 
@@ -36,7 +36,7 @@ def record_error(model: Dynamic, data: Records) -> float:
     """
     scaled = data.scaled(model.scaler)
     rows, origins = warm_rows(scaled), np.arange(len(scaled))
-    horizon = unstable_horizon(even_sample(scaled)) or (None if scaled.inputs else SHORT_RUN)
+    horizon = SHORT_RUN if not scaled.inputs or is_unstable(scaled) else None
     origins[rows] = scaled.runs(rows, horizon).origins
     predicted = model.for_warmup(int(scaled.ages[rows[0]])).run(scaled, origins)
     return float(np.sqrt(np.mean((predicted - scaled.outputs)[rows] ** 2)))

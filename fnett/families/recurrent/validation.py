@@ -1,6 +1,5 @@
 """Free runs on held-out parts of the training record, by which trainers choose their settings."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
@@ -9,7 +8,8 @@ import numpy as np
 
 from fnett.arrays import Bools, Floats, Ints
 from fnett.data.records import Records, Runs
-from fnett.families.recurrent.least_squares import growth_rate
+from fnett.data.series.stability import SHORT_RUN as UNSTABLE_RUN
+from fnett.data.series.stability import is_unstable
 
 _FOLDS, _TURNS = 3, 2
 """Each fold holds out two blocks, so that it is judged on more than one part of the record."""
@@ -18,11 +18,10 @@ SAMPLE_ROWS, _SAMPLE_PARTS = 6000, 6
 _HORIZONS = (40, 500)
 """Long runs show drift. Short ones are less at the mercy of a slow disturbance."""
 _SERIES_HORIZONS = (1, 10, 100)
-"""With no input to hold it on course, any long run of a noisy or chaotic series is no better than the mean."""
-_UNSTABLE_GROWTH = 10.0
-"""A plant is unstable if an error grows by this factor within a run. Its runs end at the root of that."""
-_NEGLIGIBLE_ERROR = 1e-6
+"""With no input to hold it on course, no long run of a noisy or chaotic series beats the mean."""
+ROUNDING = 1e-5
 """In standard deviations. Models that are closer than this are equally good, and the simpler one wins."""
+_NEGLIGIBLE_ERROR = 1e-6
 
 
 class Predictor(Protocol):
@@ -43,17 +42,9 @@ def warm_rows(scaled: Records) -> Ints:
     return np.flatnonzero(scaled.ages >= min(scaled.default_warmup, int(scaled.ages.max()) // 2))
 
 
-def unstable_horizon(scaled: Records) -> int | None:
-    """For a plant that only a controller kept in bounds, the longest run that any model can follow."""
-    rate, longest = growth_rate(scaled), min(scaled.typical_length, _HORIZONS[-1])
-    if rate * longest < math.log(_UNSTABLE_GROWTH):
-        return None
-    return max(round(math.log(_UNSTABLE_GROWTH) / 2 / rate), 2)
-
-
 def scored_horizons(scaled: Records) -> tuple[int, ...]:
-    if horizon := unstable_horizon(scaled):
-        return (1, horizon)
+    if is_unstable(scaled):
+        return (1, UNSTABLE_RUN)
     return _HORIZONS if scaled.inputs else _SERIES_HORIZONS
 
 
@@ -76,19 +67,19 @@ class Fold:
     scaled: Records
     fitted: Bools
     runs: list[Runs]
-    unstable_horizon: int | None = None
+    unstable: bool = False
 
     def all_errors(self, network: Predictor) -> Floats:
         """On all rows of the runs: (horizons, rows, outputs).
 
-        An unstable linear model of a stable plant has them enlarged, for the longer runs that it will be put to.
+        They are enlarged for an unstable linear model of a stable plant, as it will meet longer runs.
         """
         predicted = np.array([network.predict(self.scaled, runs) for runs in self.runs])
         errors = np.asarray(predicted - self.scaled.outputs[self.runs[0].rows])
-        if network.units or self.unstable_horizon:
+        if network.units or self.unstable:
             return errors
         radius = network.pole_radius(self.scaled.inputs, errors.shape[2])
-        return errors * float(np.interp(radius, (1.0, 1.001), (1.0, 3.0)))
+        return np.asarray(errors * np.interp(radius, (1.0, 1.001), (1.0, 3.0)))
 
     @property
     def held_out(self) -> Bools:
@@ -148,7 +139,7 @@ def make_folds(scaled: Records) -> list[Fold]:
     holder[rows] = np.arange(len(rows)) * min(_FOLDS * _TURNS, len(rows)) // len(rows) % _FOLDS
     if sample.groups is not None and len(np.unique(sample.groups[rows])) >= _FOLDS:
         holder = np.searchsorted(np.unique(sample.groups[rows]), sample.groups) % _FOLDS
-    runs, unstable = [sample.runs(rows, horizon) for horizon in scored_horizons(sample)], unstable_horizon(sample)
+    runs, unstable = [sample.runs(rows, horizon) for horizon in scored_horizons(scaled)], is_unstable(scaled)
     return [Fold(sample, holder != fold, runs, unstable) for fold in range(_FOLDS)]
 
 

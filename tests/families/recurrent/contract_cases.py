@@ -1,6 +1,10 @@
 """What tests/test_contract.py needs to know of this family."""
 
-QUICK = {"state-space": {"states": 2, "units": 2, "networks": 2}, "narx": {"networks": 2}, "esn": {"units": 40, "washout": 10}}
+QUICK = {
+    "state-space": {"states": 2, "units": 2, "networks": 2},
+    "narx": {"networks": 2},
+    "esn": {"units": 40, "washout": 10},
+}
 OTHER = {
     "epochs": 3,
     "feedback": True,

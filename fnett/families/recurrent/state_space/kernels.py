@@ -86,10 +86,15 @@ def run(
         for o in range(outputs):
             path[row, states + o] = min(max(out[states + o], limits[o, 0]), limits[o, 1])
             predicted, measured = out[states + o], signals[row, inputs + o]
-            errors[row, o] = 0.0 if _is_censored(predicted, measured, limits[o, 0], limits[o, 1]) else predicted - measured
+            errors[row, o] = (
+                0.0 if _is_censored(predicted, measured, limits[o, 0], limits[o, 1]) else predicted - measured
+            )
 
 
-@kernel(f"void({_NETWORK}, f8[:, ::1], i8[::1], f8[:, ::1], f8[:, ::1], i8, f8[:, ::1], f8[:, ::1], f8[:, :, ::1])")
+@kernel(
+    f"void({_NETWORK}, f8[:, ::1], i8[::1], f8[:, ::1], f8[:, ::1], i8, f8[:, ::1], f8[:, ::1],"
+    " f8[:, :, ::1])"
+)
 def differentiate(
     mixing: Floats,
     hidden: Floats,
@@ -147,7 +152,8 @@ def differentiate(
                     carried[i, j] = 0.0
         for o in range(outputs):
             at, segment = step * outputs + o, segments[row]
-            counts = 0.0 if _is_censored(out[states + o], signals[row, width - 1 - states + o], limits[o, 0], limits[o, 1]) else 1.0
+            measured = signals[row, width - 1 - states + o]
+            counts = 0.0 if _is_censored(out[states + o], measured, limits[o, 0], limits[o, 1]) else 1.0
             for c in range(columns):
                 jacobian[at, c] = counts * new[states + o, c]
             jacobian[at, states] = errors[row, o]
@@ -235,7 +241,7 @@ def best_guess(
     signals: Floats,
     blind: int,
 ) -> int:
-    """Which starting state the rows bear out best. From a poor one the filter can settle on a wrong branch."""
+    """Which starting state the rows bear out best. From a poor one the filter can go astray."""
     best, least, path = 0, np.inf, np.empty((len(signals), len(mixing)))
     for guess in range(len(guesses) if len(guesses) > 1 else 0):
         state = guesses[guess].copy()

@@ -69,7 +69,9 @@ class StateSpaceModel(Ensemble):
 
     def describe(self, names: Sequence[str]) -> tuple[list[str], pd.DataFrame]:
         first, outputs = self.networks[0], names[self.inputs :]
-        inputs = [f"{name}(k-{d})" if d else f"{name}(k)" for name, d in zip(names, first.delays, strict=False)]
+        inputs = [
+            f"{name}(k-{d})" if d else f"{name}(k)" for name, d in zip(names, first.delays, strict=False)
+        ]
         lines, tables = [], []
         for number, network in enumerate(self.networks, 1):
             kinds = [UNIT_NAMES[int(kind)] for kind in network.shapes[:, 0]]
@@ -78,7 +80,11 @@ class StateSpaceModel(Ensemble):
             lines.append(f"Network {number}: {states}, {f'{counts} units' if kinds else 'linear'}")
             tables.append(self._weights(network, inputs, outputs, kinds).assign(network=number))
         lines += [f"{outputs[output]} is a running sum." for output in first.integrated]
-        lines += [f"{name} acts after a delay of {d} steps." for name, d in zip(names, first.delays, strict=False) if d]
+        lines += [
+            f"{name} acts after a delay of {d} steps."
+            for name, d in zip(names, first.delays, strict=False)
+            if d
+        ]
         scale, offset = self.scaler.scale[self.inputs :], self.scaler.offset[self.inputs :]
         for (output, side), limit in np.ndenumerate(first.limits):
             if abs(limit) < CEILING:
@@ -87,7 +93,9 @@ class StateSpaceModel(Ensemble):
         lines.append("The weights act on inputs and outputs in their own units.")
         return lines, pd.concat(tables, ignore_index=True)[["network", "from", "to", "weight"]]
 
-    def _weights(self, network: StateNetwork, inputs: list[str], outputs: Sequence[str], kinds: list[str]) -> pd.DataFrame:
+    def _weights(
+        self, network: StateNetwork, inputs: list[str], outputs: Sequence[str], kinds: list[str]
+    ) -> pd.DataFrame:
         """M and W with the scaling of the signals multiplied in."""
         states, constant = network.states, network.states + self.inputs
         scale, offset = self.scaler.scale, self.scaler.offset
@@ -98,7 +106,13 @@ class StateSpaceModel(Ensemble):
         matrix[states : states + self.outputs, constant] += offset[self.inputs :]
         units = [f"unit {unit} ({kind})" for unit, kind in enumerate(kinds, 1)]
         sources = [*(f"x{state + 1}(k)" for state in range(states)), *inputs, "1", *units]
-        ends = [*(f"x{state + 1}(k+1)" for state in range(states)), *(f"{name}(k)" for name in outputs), *units]
+        ends = [
+            *(f"x{state + 1}(k+1)" for state in range(states)),
+            *(f"{name}(k)" for name in outputs),
+            *units,
+        ]
         to, source = np.indices(matrix.shape).reshape(2, -1)
-        table = pd.DataFrame({"from": np.array(sources)[source], "to": np.array(ends)[to], "weight": matrix.ravel()})
+        table = pd.DataFrame(
+            {"from": np.array(sources)[source], "to": np.array(ends)[to], "weight": matrix.ravel()}
+        )
         return table[(to < len(network.mixing)) | (source <= constant)]

@@ -101,7 +101,9 @@ class StateNetwork(Stored):
 
     def with_weights(self, weights: Floats) -> Self:
         mixing, hidden = weights[: self.mixing.size], weights[self.mixing.size :]
-        return self.changed(mixing=mixing.reshape(self.mixing.shape), hidden=hidden.reshape(self.hidden.shape))
+        return self.changed(
+            mixing=mixing.reshape(self.mixing.shape), hidden=hidden.reshape(self.hidden.shape)
+        )
 
     def track(self, signals: Floats, spans: Ints, window: int = WINDOW) -> Floats:
         """Each row's [x, y] from the measurements before it in its span (begin, end). Other rows are zero."""

@@ -14,6 +14,7 @@ import numpy as np
 
 from fnett.arrays import Floats
 from fnett.data.records import Records
+from fnett.data.series.stability import SHORT_RUN as UNSTABLE_RUN
 from fnett.families.recurrent.ensemble import consensus
 from fnett.families.recurrent.least_squares import estimate_delays
 from fnett.families.recurrent.state_space.calibration import calibrated
@@ -24,7 +25,6 @@ from fnett.families.recurrent.training import SHORT_RUN, Work
 from fnett.families.recurrent.validation import Fold, HeldOut, affordable
 from fnett.interfaces.trainer import OnStep
 from fnett.numerics.threads import each
-
 
 _ORDERS = (1, 2, 3, 4, 6, 8, 12)
 _MIXED, _OTHER_KINDS = (RAMP, TANH), ((RAMP,), (TANH,), (CUBE, SQUARE))
@@ -81,7 +81,7 @@ class StructureSearch:
 
     def __init__(self, folds: list[Fold], limits: Floats, rng: np.random.Generator, on_step: OnStep) -> None:
         self.folds, self.limits, self.rng, self.on_step = affordable(folds), limits, rng, on_step
-        self.sample, self.unstable_horizon = folds[0].scaled, folds[0].unstable_horizon
+        self.sample, self.unstable = folds[0].scaled, folds[0].unstable
         self.tried: dict[Structure, list[Candidate]] = {}
         self.work = Work()
         self._subspaces = functools.cache(functools.partial(Subspace.several, self.sample))
@@ -93,7 +93,7 @@ class StructureSearch:
     def linear(self, states: int | None) -> Structure:
         """The best linear structure. Its delays, horizon and running sums serve the networks too."""
         inputs, orders = self.sample.inputs, self.orders(states)
-        horizon = 2 * self.unstable_horizon if self.unstable_horizon else None if inputs else SHORT_RUN
+        horizon = UNSTABLE_RUN if self.unstable else None if inputs else SHORT_RUN
         best = self._climb(Structure(0, (0,) * inputs, horizon), orders, patience=3)
         delays = tuple(delay - 1 if delay > 2 else 0 for delay in estimate_delays(self.sample))
         if any(delays):
@@ -103,15 +103,25 @@ class StructureSearch:
             return best
         steps = np.diff(self.sample.outputs, axis=0)[self.sample.ages[1:] > 0]
         slow = tuple(np.flatnonzero(steps.std(axis=0) < _SLOW_STEPS).tolist())
-        radius = max(self.best(replace(best, states=order)).training.network.pole_radius() for order in {best.states, orders[0]})
+        radius = max(
+            self.best(replace(best, states=order)).training.network.pole_radius()
+            for order in {best.states, orders[0]}
+        )
         if 0 < len(slow) <= orders[-1] and radius > _SLOW_POLE:
-            summing = self._climb(replace(best, integrated=slow), [n for n in orders if n >= len(slow)], patience=2)
+            summing = self._climb(
+                replace(best, integrated=slow), [n for n in orders if n >= len(slow)], patience=2
+            )
             best = self._better(summing, best, 1.0)
         return self._better(replace(best, horizon=2 * SHORT_RUN), best, _EARNED)
 
     def bend(self, linear: Structure, states: int | None, units: int | None, ridge: float | None) -> None:
         """Search for whichever of these is None."""
-        first = replace(linear, units=units or 2 + 2 * len(self.limits), kinds=_MIXED, ridge=_FIRST_RIDGE if ridge is None else ridge)
+        first = replace(
+            linear,
+            units=units or 2 + 2 * len(self.limits),
+            kinds=_MIXED,
+            ridge=_FIRST_RIDGE if ridge is None else ridge,
+        )
         orders = [order for order in self.orders(states) if order >= len(linear.integrated)]
         self._climb(first, orders, patience=2, at_least=linear.states)
 
@@ -146,7 +156,7 @@ class StructureSearch:
         return min(self.tried[structure], key=lambda candidate: candidate.criterion)
 
     def held_out(self, candidates: Sequence[Candidate]) -> list[HeldOut]:
-        """The errors of the first candidate and of all together, after training on without each fold's rows."""
+        """The errors of the first candidate and of all together, once trained on each fold alone."""
 
         def errors(job: tuple[Fold, Candidate]) -> tuple[Floats, Work]:
             fold, candidate = job
@@ -155,7 +165,9 @@ class StructureSearch:
 
         done = list(each(errors, [(fold, candidate) for fold in self.folds for candidate in candidates]))
         self.work.done += sum(work.done for _, work in done)
-        by_fold = np.array([found for found, _ in done]).reshape(len(self.folds), len(candidates), *done[0][0].shape)
+        by_fold = np.array([found for found, _ in done]).reshape(
+            len(self.folds), len(candidates), *done[0][0].shape
+        )
         first = HeldOut(self.folds, list(by_fold[:, 0]))
         return [first, HeldOut(self.folds, [consensus(found)[0] for found in by_fold])]
 
@@ -164,12 +176,14 @@ class StructureSearch:
             self._held_out[structure] = self.held_out([self.best(structure)])[0]
         return self._held_out[structure]
 
-    def retrained(self, candidate: Candidate, scaled: Records, steps: int, fold: Fold | None = None) -> Candidate:
+    def retrained(
+        self, candidate: Candidate, scaled: Records, steps: int, fold: Fold | None = None
+    ) -> Candidate:
         """The candidate after more steps, on other rows."""
         structure = candidate.structure
-        segments = Segments.cut(scaled, structure.delays, structure.horizon, fold and fold.fitted)
+        segments = Segments.cut(scaled, structure.delays, structure.horizon, fold.fitted if fold else None)
         training = Shooting(calibrated(candidate.training), segments, Work())
-        training.descend(steps, structure.ridge, stable=not structure.units and not self.unstable_horizon)
+        training.descend(steps, structure.ridge, stable=not structure.units and not self.unstable)
         return Candidate.of(structure, training)
 
     def _better(self, challenger: Structure, holder: Structure, share: float) -> Structure:
@@ -200,9 +214,15 @@ class StructureSearch:
 
     def _straight(self, structure: Structure) -> Candidate:
         """The subspace estimate that runs best along the rows, trained."""
-        segments, stable = Segments.cut(self.sample, structure.delays, structure.horizon), not self.unstable_horizon
+        segments, stable = (
+            Segments.cut(self.sample, structure.delays, structure.horizon),
+            not self.unstable,
+        )
         work, inner = Work(), structure.states - len(structure.integrated)
-        starts = [s.network(inner, self.limits, stable=stable) for s in self._subspaces(structure.delays, structure.integrated)]
+        starts = [
+            s.network(inner, self.limits, stable=stable)
+            for s in self._subspaces(structure.delays, structure.integrated)
+        ]
         training = min((Shooting(start, segments, work) for start in starts), key=lambda start: start.error)
         training.whiten()
         training.descend(_LINEAR_STEPS, stable=stable)

@@ -25,7 +25,7 @@ _LINEAR_RIDGE = 0.01
 _BIAS_SPREAD = 0.7
 """New units bend within the range that the states, whose variance is 1, mostly stay in."""
 _READOUT_STEPS = 4
-"""Spent on what new units add, before their directions may move. The ridge would else shrink those to zero."""
+"""Spent on what new units add, while their directions are held. Else the ridge shrinks those to zero."""
 _UNIT_COST = 16.0
 """Beyond that of its weights. A unit that fits a little better often does harm far from the training rows."""
 _EXACT = 1e-12
@@ -48,7 +48,9 @@ class Segments:
     """For each segment, its first row in the record."""
 
     @classmethod
-    def cut(cls, scaled: Records, delays: tuple[int, ...], horizon: int | None, fitted: Bools | None = None) -> Self:
+    def cut(
+        cls, scaled: Records, delays: tuple[int, ...], horizon: int | None, fitted: Bools | None = None
+    ) -> Self:
         """Runs of at most `horizon` rows, over the `fitted` rows whose delayed inputs are known."""
         rows = scaled.rows_with_past(max(delays, default=0))
         if fitted is not None and fitted[rows].any():
@@ -116,7 +118,7 @@ class Shooting:
         own, shared = coupling[:, :, :states] / variance, coupling[:, :, states:] / variance
         own += np.eye(states) * (_START_RIDGE + 1e-13 * own.max(axis=(1, 2), keepdims=True))
         shared[:, :, 0] += _START_RIDGE * self.starts
-        follow = -np.linalg.solve(own, shared)
+        follow = -solve_ridge(own, shared)
         lost = shared.reshape(-1, 1 + weights).T @ follow.reshape(-1, 1 + weights)
         return products[states:, states:] / variance + lost, follow, -float(lost[0, 0])
 
@@ -146,7 +148,9 @@ class Shooting:
         moves = np.diff(self.path[:, : self.network.states], axis=0)[np.diff(self.segments.numbers) == 0]
         return np.asarray(np.sqrt((moves**2).sum(axis=0) / max(len(moves), 1)).clip(1e-6, 1.0))
 
-    def descend(self, steps: int, ridge: float = 0.0, *, hold_units: bool = False, stable: bool = False) -> None:
+    def descend(
+        self, steps: int, ridge: float = 0.0, *, hold_units: bool = False, stable: bool = False
+    ) -> None:
         """Levenberg-Marquardt. A weight into a state is measured in that state's usual steps.
 
         With `stable`, no step may take a pole of the linear part out of the unit circle.
@@ -154,7 +158,9 @@ class Shooting:
         network, (units, width) = self.network, self.network.hidden.shape
         into = np.append(self.usual_steps(), np.ones(len(network.limits)))
         sizes = np.append(np.repeat(into, width + units), np.full(units * width, 0.0 if hold_units else 1.0))
-        is_linear = np.append(np.tile(np.arange(width + units) < width, len(into)), np.zeros(units * width, bool))
+        is_linear = np.append(
+            np.tile(np.arange(width + units) < width, len(into)), np.zeros(units * width, bool)
+        )
         sizes *= network.free
         centre = network.weights * (is_linear | (sizes == 0))
         penalties = np.append(np.where(is_linear, _LINEAR_RIDGE, ridge), 0.0)
@@ -187,7 +193,9 @@ class Shooting:
             return Point(point.x, math.exp(min(point.loss / self.count, 700)))
 
         points = levenberg_marquardt(loss, normal_equations, here, ridge=penalties, damping=1e-5)
-        self.loss = minimise(map(accepted, points), steps=steps, patience=_PATIENCE, tolerance=_TOLERANCE).loss
+        self.loss = minimise(
+            map(accepted, points), steps=steps, patience=_PATIENCE, tolerance=_TOLERANCE
+        ).loss
         self._curvature, self._penalties = curvature[:-1, :-1], penalties[:-1]
 
     @property

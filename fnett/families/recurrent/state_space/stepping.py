@@ -25,7 +25,9 @@ class Stack:
         return cls([network.padded(states, units) for network in networks])
 
     def arrays(self, *fields: str) -> dict[str, Floats]:
-        return {field: np.array([getattr(n, field) for n in self.networks], float, order="C") for field in fields}
+        return {
+            field: np.array([getattr(n, field) for n in self.networks], float, order="C") for field in fields
+        }
 
     @property
     def c_state(self) -> int:
@@ -88,7 +90,12 @@ def c_source(stack: Stack, window: int) -> str:
         WINDOW=window, TANH=TANH, RAMP=RAMP, SQUARE=SQUARE,
     )  # fmt: skip
     arrays = stack.arrays("mixing", "hidden", "shapes", "noise", "guesses", "prior")
-    return sizes + c99.constants(**arrays, limits=first.limits, delays=np.array(first.delays, int)) + C_CONSENSUS + _C
+    return (
+        sizes
+        + c99.constants(**arrays, limits=first.limits, delays=np.array(first.delays, int))
+        + C_CONSENSUS
+        + _C
+    )
 
 
 _C = """
@@ -135,7 +142,8 @@ static double observe(int n, int guess, const double *history, int rows, double 
         for (int i = 0; i < ROWS; i++) {
             for (int j = 0; j < STATES; j++) {
                 local[i][j] = mixing[n][i][j];
-                for (int h = 0; h < UNITS; h++) local[i][j] += mixing[n][i][WIDTH + h] * slopes[h] * hidden[n][h][j];
+                for (int h = 0; h < UNITS; h++)
+                    local[i][j] += mixing[n][i][WIDTH + h] * slopes[h] * hidden[n][h][j];
             }
             for (int j = 0; j < STATES; j++) {
                 spread[j] = 0;
@@ -149,8 +157,8 @@ static double observe(int n, int guess, const double *history, int rows, double 
         }
         for (int o = 0; o < TARGETS; o++) {
             const int at = STATES + o;
-            const double measured = history[row * (SOURCES + TARGETS) + SOURCES + o], error = out[at] - measured;
-            const double variance = fmax(joint[at][at], noise[n][at]);
+            const double measured = history[row * (SOURCES + TARGETS) + SOURCES + o];
+            const double error = out[at] - measured, variance = fmax(joint[at][at], noise[n][at]);
             if (fmin(out[at], measured) >= limits[o][1] || fmax(out[at], measured) <= limits[o][0]) continue;
             surprise += error * error / variance;
             for (int i = 0; i < ROWS; i++) spread[i] = joint[at][i];
@@ -189,7 +197,8 @@ static void core_start(double *s, const double *history, int rows) {
 static void core_step(double *s, const double *u, double *y) {
     double v[WIDTH + UNITS], slopes[UNITS + 1], out[ROWS], each[TARGETS][NETWORKS], spread;
     double *recent = s + NETWORKS * STATES;
-    for (int j = 0; j < SOURCES; j++) v[STATES + j] = delays[j] ? recent[(DELAY - delays[j]) * SOURCES + j] : u[j];
+    for (int j = 0; j < SOURCES; j++)
+        v[STATES + j] = delays[j] ? recent[(DELAY - delays[j]) * SOURCES + j] : u[j];
     for (int n = 0; n < NETWORKS; n++) {
         for (int j = 0; j < STATES; j++) v[j] = s[n * STATES + j];
         evaluate(n, v, slopes, out);

@@ -53,20 +53,29 @@ class Subspace:
         spreads, axes = principal_axes(past @ effect)
         to_states = effect @ axes.T / (spreads + 1e-7 * spreads[0] + 1e-12)
         centre = past.mean(axis=0)
-        self.now, self.next = (past - centre) @ to_states, (flat(means[:, 1 : depth + 1]) - centre) @ to_states
+        self.now, self.next = (
+            (past - centre) @ to_states,
+            (flat(means[:, 1 : depth + 1]) - centre) @ to_states,
+        )
 
     @classmethod
     def several(cls, scaled: Records, delays: tuple[int, ...], integrated: tuple[int, ...]) -> list[Self]:
         """One for each window that the record has enough rows for."""
         room = (scaled.typical_length - max(delays, default=0)) // 8
         deepest = max(min(room, len(scaled) // (8 * len(scaled.names))), 1)
-        windows = {(min(depth, deepest), stride) for depth, stride in _WINDOWS if stride == 1 or depth * stride <= room}
+        windows = {
+            (min(depth, deepest), stride)
+            for depth, stride in _WINDOWS
+            if stride == 1 or depth * stride <= room
+        }
         return [cls(scaled, delays, integrated, *window) for window in sorted(windows)]
 
     def network(self, inner: int, limits: Floats, *, stable: bool) -> StateNetwork:
         """By least squares from one state to the next. States beyond those that were found do nothing."""
         inputs, states = len(self.delays), inner + len(self.integrated)
-        now, following = (np.pad(x[:, :inner], ((0, 0), (0, states)))[:, :states] for x in (self.now, self.next))
+        now, following = (
+            np.pad(x[:, :inner], ((0, 0), (0, states)))[:, :states] for x in (self.now, self.next)
+        )
         v = np.column_stack([now, self.present[:, :inputs], np.ones(len(now))])
         targets = np.column_stack([now + (following - now) / self.stride, self.present[:, inputs:]])
         mixing = _regress(v, targets).T

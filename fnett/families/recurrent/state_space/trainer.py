@@ -18,7 +18,7 @@ from fnett.families.recurrent.state_space.model import StateSpaceModel
 from fnett.families.recurrent.state_space.search import Candidate, Structure, StructureSearch
 from fnett.families.recurrent.trainer import DynamicTrainer, best_on_record, standardise
 from fnett.families.recurrent.training import check_size
-from fnett.families.recurrent.validation import SAMPLE_ROWS, HeldOut, even_sample, make_folds
+from fnett.families.recurrent.validation import ROUNDING, SAMPLE_ROWS, HeldOut, even_sample, make_folds
 from fnett.interfaces.dynamic import CEILING, Dynamic
 from fnett.interfaces.trainer import Fit, OnStep
 from fnett.numerics.threads import each
@@ -32,7 +32,7 @@ _AS_GOOD = 1.03
 _NARX_LEAD = 0.95
 """The share of the held-out error that `narx` must reach to take over."""
 _GROWING_ROWS, _GROWING_STEPS = 4 * SAMPLE_ROWS, 25
-"""On so many rows of a long record the networks may gain units, which the search's sample could not afford."""
+"""On so many rows of a long record the networks may gain units, as more rows can tell them."""
 _FINAL_ROWS, _FINAL_STEPS = 20 * SAMPLE_ROWS, 6
 """More rows than these no longer improve a network of a few hundred weights."""
 
@@ -42,8 +42,8 @@ class StateSpace(DynamicTrainer):
 
     [x(k+1), y(k)] = M [v, f(W v)],  v = [x(k), u(k - delay), 1]
 
-    What is left at `auto` is chosen from the training rows, and the best networks are averaged. Where a linear
-    model does as well, that is the result. With everything at `auto`, so is `narx` where it does better.
+    What is left at `auto` is chosen from the training rows, and the best networks are averaged. Where a
+    linear model does as well, that is the result. With everything at `auto`, so is `narx` if it does better.
     """
 
     name = "state-space"
@@ -60,10 +60,15 @@ class StateSpace(DynamicTrainer):
     def check(self, data: Records) -> None:
         data.check_length(1)
         outputs = data.outputs.shape[1]
-        states, units = outputs if self.states == "auto" else self.states, 0 if self.units == "auto" else self.units
+        states, units = (
+            outputs if self.states == "auto" else self.states,
+            0 if self.units == "auto" else self.units,
+        )
         if 3 * states > outputs * len(data):
             raise InputError(f"states: {len(data)} rows are too few for {states} states")
-        check_size(Structure(states, (0,) * data.inputs, None, units=units).weights(outputs), "states, inputs")
+        check_size(
+            Structure(states, (0,) * data.inputs, None, units=units).weights(outputs), "states, inputs"
+        )
 
     def prepare(self) -> None:
         super().prepare()
@@ -76,7 +81,9 @@ class StateSpace(DynamicTrainer):
         ridge = None if self.ridge == "auto" else self.ridge
         limits = saturation_limits(scaled) if units != 0 else ()
         folds = make_folds(scaled)
-        search = StructureSearch(folds, np.array(limits or [(-CEILING, CEILING)] * data.outputs.shape[1]), rng, on_step)
+        search = StructureSearch(
+            folds, np.array(limits or [(-CEILING, CEILING)] * data.outputs.shape[1]), rng, on_step
+        )
 
         linear = search.linear(states)
         options = [([search.best(linear)], [search.linear_held_out(linear)] * 2)]
@@ -87,16 +94,18 @@ class StateSpace(DynamicTrainer):
                 search.restart(max(count // 4, 1))
             bent = _near_best(search.ranked()[:count])
             errors = search.held_out(bent[:_FEWEST_NETWORKS])
-            if units or options[0][1][1].score > _AS_GOOD * errors[1].score:
+            if units or options[0][1][1].score > _AS_GOOD * errors[1].score + ROUNDING:
                 options = [(bent, errors), *([] if units else options)]
 
         if (states, units, ridge) == (None, None, None):
             rival, bar = NarxSearch(scaled, rng, on_step, folds), options[0][1][1].score
-            if rival.probe() < bar:
+            if rival.probe() < bar - ROUNDING:
                 fit, error = Narx(networks=self.networks).fit_with(rival, data, on_step)
                 if error < _NARX_LEAD * bar:
                     work = {"work": search.work.done + rival.work.done}
-                    return replace(fit, chosen={"form": "narx", **fit.chosen}, figures={**fit.figures, **work})
+                    return replace(
+                        fit, chosen={"form": "narx", **fit.chosen}, figures={**fit.figures, **work}
+                    )
             search.work.done += rival.work.done
 
         models = [
@@ -105,12 +114,22 @@ class StateSpace(DynamicTrainer):
         ]
         model = best_on_record(models, data)
         leader = options[[m is model for m in models].index(True)][0][0].structure
-        chosen: dict[str, JsonValue] = {"states": leader.states, "units": model.networks[0].units, "ridge": leader.ridge, "networks": len(model.networks)}
+        chosen: dict[str, JsonValue] = {
+            "states": leader.states,
+            "units": model.networks[0].units,
+            "ridge": leader.ridge,
+            "networks": len(model.networks),
+        }
         if any(leader.delays):
             chosen["delays"] = dict(zip(data.names, leader.delays, strict=False))
         if leader.integrated:
             chosen["integrates"] = [data.names[data.inputs + output] for output in leader.integrated]
-        return Fit(model, "no better structure", chosen, {"total_weights": model.total_weights, "work": search.work.done})
+        return Fit(
+            model,
+            "no better structure",
+            chosen,
+            {"total_weights": model.total_weights, "work": search.work.done},
+        )
 
 
 def _near_best(candidates: list[Candidate]) -> list[Candidate]:
@@ -118,7 +137,9 @@ def _near_best(candidates: list[Candidate]) -> list[Candidate]:
     return [c for c in ranked if c.criterion <= ranked[0].criterion + 2 * math.log(_NEAR_BEST)]
 
 
-def _on_all_rows(search: StructureSearch, candidates: list[Candidate], scaled: Records, *, grow: bool) -> list[Candidate]:
+def _on_all_rows(
+    search: StructureSearch, candidates: list[Candidate], scaled: Records, *, grow: bool
+) -> list[Candidate]:
     """Train on along more and more of a record that the search saw only a sample of."""
 
     def grown(job: tuple[Candidate, np.random.Generator]) -> Candidate:
@@ -137,14 +158,18 @@ def _on_all_rows(search: StructureSearch, candidates: list[Candidate], scaled: R
         rows = even_sample(scaled, _GROWING_ROWS)
         candidates = list(map(heard, each(lambda c: search.retrained(c, rows, _GROWING_STEPS), candidates)))
         if grow and candidates[0].structure.units:
-            candidates = list(map(heard, each(grown, zip(candidates, search.rng.spawn(len(candidates)), strict=True))))
+            candidates = list(
+                map(heard, each(grown, zip(candidates, search.rng.spawn(len(candidates)), strict=True)))
+            )
     if len(scaled) > _GROWING_ROWS:
         rows = even_sample(scaled, _FINAL_ROWS)
         candidates = list(map(heard, each(lambda c: search.retrained(c, rows, _FINAL_STEPS), candidates)))
     return _near_best(candidates)
 
 
-def _model(scaler: Scaler, scaled: Records, candidates: list[Candidate], errors: list[HeldOut]) -> StateSpaceModel:
+def _model(
+    scaler: Scaler, scaled: Records, candidates: list[Candidate], errors: list[HeldOut]
+) -> StateSpaceModel:
     alone, together = errors
     scale = scaler.scale[scaled.inputs :]
     return StateSpaceModel(
