@@ -11,6 +11,17 @@ class InputError(ValueError):
     """A bad spec, table, model file or usage. Commands print the message and exit 2."""
 
 
+class OptionError(InputError):
+    """A fault inside a trainer's options. The keys and list positions of `place` find its line."""
+
+    def __init__(self, place: tuple[str | int, ...], cause: str) -> None:
+        super().__init__(place, cause)
+        self.place, self.cause = place, cause
+
+    def __str__(self) -> str:
+        return self.cause
+
+
 class CellError(InputError):
     """A fault in one place of a table."""
 

@@ -11,9 +11,9 @@ from fnett.data.reading.reader import ReadOptions, read_table
 from fnett.data.table import Table
 from fnett.errors import InputError
 from fnett.experiment.document import checked
-from fnett.experiment.model_file import SavedModel, read_model
+from fnett.experiment.model_file import SavedModel
+from fnett.experiment.opening import open_model
 from fnett.experiment.plugins import Plugin
-from fnett.experiment.results import find_model
 from fnett.interfaces.fuzzy_map import FuzzyMap
 from fnett.interfaces.model import Exhibit
 from fnett.tasks.contract import PredictOptions
@@ -27,8 +27,8 @@ Rows = pd.DataFrame | str | Path
 
 
 def load(path: str | Path, trainer: str | None = None, plugins: Sequence[str | Path] = ()) -> "TrainedModel":
-    """Open a run's folder, a `model.npz`, or an experiment's folder (name a `trainer` if it has several)."""
-    return TrainedModel(read_model(find_model(Path(path), trainer), [Plugin.read(file) for file in plugins]))
+    """Open a run's folder, a `model.npz`, a .fis file, or an experiment's folder and one `trainer` of it."""
+    return TrainedModel(open_model(Path(path), trainer, [Plugin.read(file) for file in plugins]))
 
 
 @dataclass(frozen=True)

@@ -83,7 +83,7 @@ def predict(
 ) -> None:
     """Write CSV with one prediction for each row of FILE.
 
-    MODEL is a run's folder, or an experiment's folder, which means the first seed's final model.
+    MODEL is a run's folder, a .fis file, or an experiment's folder, which means the first seed's final model.
     """
     from fnett.trained import load
 

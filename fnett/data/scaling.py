@@ -44,9 +44,9 @@ class Scaler(Stored):
     def undo(self, scaled: Floats) -> Floats:
         return scaled * self.scale + self.offset
 
-    def note_outside(self, values: Floats) -> None:
+    def note_outside(self, values: Floats, span: str = "the range seen in training") -> None:
         """Tell the user how many rows (the first axis) reach beyond what training saw."""
         slack = 1e-9 * self.scale
         beyond = (values < self.low - slack) | (values > self.high + slack)
         if count := int(beyond.any(axis=tuple(range(1, beyond.ndim))).sum()):
-            log.warning("%d of %d rows have an input outside the range seen in training.", count, len(values))
+            log.warning("%d of %d rows have an input outside %s.", count, len(values), span)

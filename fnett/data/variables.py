@@ -2,9 +2,9 @@
 
 from collections import Counter
 from functools import cached_property
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from fnett.errors import InputError
 from fnett.fuzzy.cells import LARGEST, Cell, parse_cell
@@ -13,6 +13,19 @@ from fnett.names import fold_name
 from fnett.options import Options
 
 MOST_LABELS = 200
+
+
+def quoted_cells(cells: object) -> object:
+    """YAML reads an unquoted `[1, 2]` as a list, and cuts an unquoted `tri(1, 2, 3)` at its commas."""
+    if not isinstance(cells, dict):
+        return cells
+    for name, cell in cells.items():
+        if isinstance(cell, str) and "(" in cell and ")" not in cell:
+            raise ValueError(f'put the cell of {name!r} in quotes, as in "tri(1, 2, 3)"')
+    return {
+        name: f"[{'; '.join(map(str, cell))}]" if isinstance(cell, list | tuple) else cell
+        for name, cell in cells.items()
+    }
 
 
 class Variable(Options):
@@ -32,22 +45,8 @@ class Variable(Options):
     """The flanks of a number that is given by spreads or corners."""
     range: tuple[float, float] | None = None
     """The least and greatest value, for `?` and for `invert`. Default: the span of the labels."""
-    labels: tuple[str, ...] | dict[str, str] | None = None
+    labels: Annotated[tuple[str, ...] | dict[str, str] | None, BeforeValidator(quoted_cells)] = None
     """Words with their cells, or a list of words that divide `range` evenly."""
-
-    @field_validator("labels", mode="before")
-    @classmethod
-    def _undo_yaml(cls, labels: object) -> object:
-        """YAML reads an unquoted `[1, 2]` as a list, and cuts an unquoted `tri(1, 2, 3)` at its commas."""
-        if not isinstance(labels, dict):
-            return labels
-        for name, cell in labels.items():
-            if isinstance(cell, str) and "(" in cell and ")" not in cell:
-                raise ValueError(f'put the cell of {name!r} in quotes, as in "tri(1, 2, 3)"')
-        return {
-            name: f"[{'; '.join(map(str, cell))}]" if isinstance(cell, list | tuple) else cell
-            for name, cell in labels.items()
-        }
 
     @model_validator(mode="after")
     def _check_columns(self) -> Self:

@@ -15,7 +15,7 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from fnett.data.reading.text import read_bytes, to_utf8
-from fnett.errors import InputError, suggest
+from fnett.errors import InputError, OptionError, suggest
 from fnett.writing import setting_text
 
 MOST_BYTES = 256 * 1024
@@ -123,7 +123,7 @@ class Document:
         try:
             yield
         except InputError as error:
-            self.complain(place, str(error))
+            self.complain(place + (error.place if isinstance(error, OptionError) else ()), str(error))
 
     def raise_problems(self) -> None:
         if self.problems:

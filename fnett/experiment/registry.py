@@ -18,7 +18,7 @@ class _Offer(NamedTuple):
     families: tuple[str, ...]
     """The first has the default trainer."""
     generators: tuple[str, ...] = ()
-    """As module.Class under `fnett.data.generators`."""
+    """As module.Class under `fnett.data.generators`, or with its whole path under `fnett`."""
 
 
 _OFFERS = {
@@ -29,6 +29,7 @@ _OFFERS = {
             "fuzzy_functions.CrispToBell",
             "fuzzy_functions.FuzzyFunction",
             "fuzzy_functions.Polynomial",
+            "experiment.expert_cases.ExpertCases",
         ),
     ),
     "classify": _Offer(("sugeno", "baselines"), ("pests.Pests",)),
@@ -52,8 +53,10 @@ class Entry:
 
 
 def _named(package: str, dotted: str) -> Any:
-    module, name = dotted.split(".")
-    return getattr(importlib.import_module(f"fnett.{package}.{module}"), name)
+    module, name = dotted.rsplit(".", 1)
+    return getattr(
+        importlib.import_module(f"fnett.{module if '.' in module else f'{package}.{module}'}"), name
+    )
 
 
 def _catalogues(task: str) -> Iterator[Catalogue]:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import matplotlib as mpl
 
 from fnett.errors import InputError, log
-from fnett.experiment.results import FINAL, Experiment
+from fnett.experiment.results import FINAL, PREDICTIONS, Experiment
 from fnett.interfaces.plots import Plot
 from fnett.report.comparison import compare
 from fnett.report.plots import classify, cluster, decode, fuzzy, identify, regress
@@ -62,7 +62,7 @@ def pictures(experiment: Experiment, formats: Sequence[str]) -> list[Picture]:
 
 
 def _of_trainer(task: str, subject: Subject) -> Iterator[Plot]:
-    if task in _OF_TASK:
+    if task in _OF_TASK and PREDICTIONS in subject.record["files"]:  # an expert's model may have no rows
         yield from _OF_TASK[task](subject)
     if (saved := subject.saved) is not None:
         yield from saved.model.plots(saved.task.names, subject)

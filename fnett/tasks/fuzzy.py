@@ -150,7 +150,7 @@ class FuzzyTask(Task[FuzzyData, FuzzyMap]):
         low, high = self.answer_limits(model)[..., None]
         return FuzzyArray.from_outline(model.predict(inputs).outline.clip(low, high))
 
-    def _in_blocks(self, model: FuzzyMap, columns: Sequence[FuzzyColumn]) -> tuple[FuzzyArray, Bools]:
+    def answers_for(self, model: FuzzyMap, columns: Sequence[FuzzyColumn]) -> tuple[FuzzyArray, Bools]:
         """The outputs and which are answers. Rows are cut block by block, so that memory holds few inputs."""
         rows = max(_ENDS_IN_A_BLOCK // (len(columns) * model.cuts), 64)
         outlines, answered = [], []
@@ -161,7 +161,7 @@ class FuzzyTask(Task[FuzzyData, FuzzyMap]):
         return FuzzyArray.from_outline(np.concatenate(outlines)), np.concatenate(answered)
 
     def evaluate(self, model: FuzzyMap, data: FuzzyData, warmup: int | None) -> Evaluation:
-        outputs, answered = self._in_blocks(model, data.input_columns)
+        outputs, answered = self.answers_for(model, data.input_columns)
         true, scored = data.targets(SCORED_CUTS), answered.all(axis=1)
         scores = {"answered": float(scored.mean())}
         if scored.any():
@@ -173,12 +173,10 @@ class FuzzyTask(Task[FuzzyData, FuzzyMap]):
     def predict(self, model: FuzzyMap, table: Table, options: PredictOptions) -> pd.DataFrame:
         columns, scaler = self.features_of(table), model.input_scaler
         corners = np.stack([corners_of(column).T for column in columns], axis=-1).swapaxes(0, 1)
-        scaler.note_outside(np.where(scaler.low == scaler.high, corners[:, 1:2], corners))
-        outputs, answered = self._in_blocks(model, columns)
-        if lacking := int((~answered).any(axis=1).sum()):
-            log.warning(
-                "The model has no answer for %d of %d rows, which are left empty.", lacking, len(table)
-            )
+        span = "the range seen in training" if model.is_empirical else "the model's range"
+        scaler.note_outside(np.where(scaler.low == scaler.high, corners[:, 1:2], corners), span)
+        outputs, answered = self.answers_for(model, columns)
+        note_unanswered(answered)
         return self._answers(outputs, answered, all_cuts=options.cuts)
 
     def _answers(self, numbers: FuzzyArray, answered: Bools, all_cuts: bool = False) -> pd.DataFrame:
@@ -205,6 +203,13 @@ class FuzzyTask(Task[FuzzyData, FuzzyMap]):
                 vacuous.append(words.consistency(predicted[:, index]).min(axis=-1) >= VERY_POSSIBLY)
         return (
             {"label_accuracy": float(np.mean(right)), "every_label": float(np.mean(vacuous))} if right else {}
+        )
+
+
+def note_unanswered(answered: Bools) -> None:
+    if lacking := int((~answered).any(axis=1).sum()):
+        log.warning(
+            "The model has no answer for %d of %d rows, which are left empty.", lacking, len(answered)
         )
 
 

@@ -1,14 +1,14 @@
 """Reading the .fis files of MATLAB's Fuzzy Logic Toolbox and of Octave's fuzzy-logic-toolkit."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Literal
 
 from pydantic import ValidationError
 
-from fnett.errors import InputError, log
+from fnett.errors import InputError, log, suggest
 from fnett.fuzzy.cells import LARGEST, quoted
 from fnett.fuzzy.inference.membership import SHAPES
 from fnett.fuzzy.inference.system import SUGENO_SHAPES, Clause, Premise, Rule, System, Term, Variable
@@ -108,12 +108,16 @@ def read_fis(text: str, source: str) -> System:
         )
         if system.is_sugeno != (kind == "sugeno"):
             raise ValueError(f"{system.defuzzification} is no DefuzzMethod for a {kind} system")
-    clauses = (clause for rule in rules for clause in (*rule.premise.clauses(), *rule.conclusions))
+    return system
+
+
+def note_dialect(system: System, source: str) -> None:
+    """Tell the user where the programs that write these files disagree."""
+    clauses = (clause for rule in system.rules for clause in (*rule.premise.clauses(), *rule.conclusions))
     if any(clause.hedge == "extremely" for clause in clauses):
         log.warning(
             '%s has the hedge "extremely", read as in fuzzylite. Octave cubes the degree instead.', source
         )
-    return system
 
 
 def _sections(text: str, source: str) -> dict[str, _Section]:
@@ -196,3 +200,12 @@ def _clauses(codes: list[float], variables: list[Variable]) -> tuple[Clause, ...
             power = _HEDGES.get(hedge, hedge / 10)
             clauses.append(Clause(variable=place, term=term - 1, negated=code < 0, hedge=power))
     return tuple(clauses)
+
+
+def loosely_named(name: str, known: Sequence[str], lack: str) -> int:
+    """The place of a name from another program, which may have dropped its spaces and punctuation."""
+    for form in (str, fold_name, lambda text: "".join(filter(str.isalnum, fold_name(text)))):
+        places = [place for place, other in enumerate(known) if form(other) == form(name)]
+        if len(places) == 1:
+            return places[0]
+    raise InputError(f"{lack} {name!r}: {suggest(name, known)}")

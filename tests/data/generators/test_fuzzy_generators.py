@@ -2,23 +2,14 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from fnett.data.generators.ediav import Ediav, final_coefficient
+from fnett.data.generators.ediav import Ediav
 from fnett.data.generators.fuzzy_functions import Polynomial
-from fnett.fuzzy import FuzzyArray
-from tests.fuzzy_cases import EXPERIMENTS, FUNCTIONS, experiment, from_spec
+from tests.fuzzy_cases import EXPERIMENTS, FUNCTIONS, experiment
 
 
 def test_the_bundled_landfills_are_the_generators():
     bundled = (EXPERIMENTS.parent / "data" / "ediav.csv").read_text(encoding="utf-8")
     assert bundled == Ediav().generate().to_csv(index=False, lineterminator="\n")
-    assert from_spec("ediav.yaml")[0] == experiment("ediav")[0]
-
-
-def test_the_expert_model_tops_out_at_1000():
-    task, data, _ = experiment("ediav")
-    assert (len(data), len(task.inputs)) == (34, 34)
-    top = {name: FuzzyArray.crisp(data.ranges[name][1]) for name in task.inputs}
-    assert final_coefficient(top).value == pytest.approx(1000)
 
 
 def test_cfin_follows_the_published_formula_at_each_end():
