@@ -10,7 +10,7 @@ from pydantic import Field, model_validator
 from fnett.arrays import Floats
 from fnett.data.fuzzy_rows import FuzzyData
 from fnett.errors import InputError
-from fnett.families.fuzzynet.network import Network
+from fnett.families.fuzzynet.network import FuzzyNetwork
 from fnett.families.fuzzynet.objective import CutError, Errors
 from fnett.families.fuzzynet.propagation import Architecture, Pass, as_numbers, as_signal
 from fnett.families.fuzzynet.trainer import MOST_EPOCHS, MOST_WEIGHT_ENDS, PaperTrainer
@@ -50,7 +50,7 @@ class _PolynomialError(CutError):
         return Errors(forward, forward.output - targets)
 
 
-class EvolvedNetwork(Network):
+class EvolvedNetwork(FuzzyNetwork):
     kind = "polynomial-fuzzy-network"
 
     exponents: Floats | None = None
@@ -120,13 +120,13 @@ class AGCrisp(PaperTrainer):
                 f"with no hidden layer, `nodes: {self.nodes}` does not go with `output: sigmoid`"
             )
 
-    def _error(self, network: Network, inputs: Floats, targets: Floats) -> CutError:
+    def _error(self, network: FuzzyNetwork, inputs: Floats, targets: Floats) -> CutError:
         kind = CutError if self.nodes == "sigmoid" else _PolynomialError
         # Selection needs only the order of the errors, which single precision gives in under half the time.
         single: Any = np.float32
         return kind(network.architecture, inputs.astype(single), targets.astype(single), fuzzy=False)
 
-    def _epochs(self, error: CutError, network: Network, rng: np.random.Generator) -> Iterator[Point]:
+    def _epochs(self, error: CutError, network: FuzzyNetwork, rng: np.random.Generator) -> Iterator[Point]:
         architecture, own = network.architecture, network.weight_values[0]
         if self.start is not None:
             weights = (
@@ -152,7 +152,7 @@ class AGCrisp(PaperTrainer):
             )
         )
 
-    def _trained(self, network: Network, x: Floats) -> Network:
+    def _trained(self, network: FuzzyNetwork, x: Floats) -> FuzzyNetwork:
         weights, exponents = np.split(x[None], [network.architecture.count], axis=1)
         return EvolvedNetwork(
             **dict(network) | {"weights": weights, "exponents": exponents if exponents.size else None}

@@ -5,7 +5,7 @@ from pydantic import Field
 
 from fnett.arrays import Floats
 from fnett.data.fuzzy_rows import FuzzyData, scaled
-from fnett.families.fuzzynet.linear import LinearModel, check_linear_size
+from fnett.families.fuzzynet.linear import LinearMap, check_linear_size
 from fnett.families.fuzzynet.model import free_ends
 from fnett.fuzzy import DEFAULT_CUTS, MOST_CUTS, FuzzyArray
 from fnett.interfaces.trainer import Fit, OnStep, Trainer
@@ -32,7 +32,7 @@ class CentreRange(Trainer[FuzzyData]):
     def prepare(self) -> None:
         import scipy.optimize  # noqa: F401
 
-    def fit(self, data: FuzzyData, rng: np.random.Generator, on_step: OnStep) -> Fit[LinearModel]:
+    def fit(self, data: FuzzyData, rng: np.random.Generator, on_step: OnStep) -> Fit[LinearMap]:
         input_scaler, target_scaler = data.scalers()
         x, y = scaled(data.inputs(self.cuts), input_scaler), scaled(data.targets(self.cuts), target_scaler)
         ends = 2 * self.cuts
@@ -47,7 +47,7 @@ class CentreRange(Trainer[FuzzyData]):
                 for source, its_sign in sides:
                     weights[:, source, :, end] = (by_centre[:-1] + sign * its_sign * by_radius[:-1]) / 2
         scaling = {"cuts": self.cuts, "input_scaler": input_scaler, "target_scaler": target_scaler}
-        return Fit(LinearModel(**scaling, weights=weights, bias=bias, free=len(fitted - {0})))
+        return Fit(LinearMap(**scaling, weights=weights, bias=bias, free=len(fitted - {0})))
 
 
 def _centres_and_radii(numbers: FuzzyArray, cut: int) -> tuple[Floats, Floats]:
@@ -65,7 +65,7 @@ def _regressions(centres: Floats, radii: Floats, y_centres: Floats, y_radii: Flo
     return by_centre, np.column_stack([nnls(design, own)[0] for own in y_radii.T])
 
 
-class Constant(Trainer[FuzzyData]):
+class MeanNumber(Trainer[FuzzyData]):
     """Baseline: always the mean of the training targets, end by end."""
 
     name = "constant"
@@ -77,10 +77,10 @@ class Constant(Trainer[FuzzyData]):
     def check(self, data: FuzzyData) -> None:
         check_linear_size(data, self.cuts)
 
-    def fit(self, data: FuzzyData, rng: np.random.Generator, on_step: OnStep) -> Fit[LinearModel]:
+    def fit(self, data: FuzzyData, rng: np.random.Generator, on_step: OnStep) -> Fit[LinearMap]:
         input_scaler, target_scaler = data.scalers()
         bias = scaled(data.targets(self.cuts), target_scaler).outline.mean(axis=0)
-        model = LinearModel(
+        model = LinearMap(
             cuts=self.cuts,
             input_scaler=input_scaler,
             target_scaler=target_scaler,

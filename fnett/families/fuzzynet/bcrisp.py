@@ -9,7 +9,7 @@ import numpy as np
 from fnett.arrays import Floats
 from fnett.data.fuzzy_rows import FuzzyData
 from fnett.errors import InputError
-from fnett.families.fuzzynet.network import Network
+from fnett.families.fuzzynet.network import FuzzyNetwork
 from fnett.families.fuzzynet.objective import CutError
 from fnett.families.fuzzynet.propagation import Architecture
 from fnett.families.fuzzynet.trainer import PaperTrainer
@@ -44,6 +44,6 @@ class BCrisp(PaperTrainer):
                 f"`gradient: numeric` takes at most {MOST_NUMERIC_WEIGHTS:,} weights, not {count:,}"
             )
 
-    def _epochs(self, error: CutError, network: Network, rng: np.random.Generator) -> Iterator[Point]:
+    def _epochs(self, error: CutError, network: FuzzyNetwork, rng: np.random.Generator) -> Iterator[Point]:
         gradient = error.loss_and_gradient if self.gradient == "exact" else partial(numeric_gradient, error)
         return rprop(gradient, network.weight_values)

@@ -1,26 +1,32 @@
 """How `fuzzy-lm` picks a form: short trials on some rows, then the winner on all of them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from fnett.arrays import Floats, Ints
+from fnett.data.splits import Split
 from fnett.families.fuzzynet.fitting import SECOND_ORDER, Effort, Fitted, Fitter
-from fnett.families.fuzzynet.forms import LINEAR, Form, fuzzy_variables, mean_network
-from fnett.families.fuzzynet.network import Network
-from fnett.families.fuzzynet.selection import LEAST_ROWS, race, replaces, selection_splits
+from fnett.families.fuzzynet.forms import LINEAR, Form, mean_network
+from fnett.families.fuzzynet.network import FuzzyNetwork
+from fnett.families.fuzzynet.selection import race, replaces, ties
 
 _TRIAL = Effort(steps=30, tolerance=1e-2, is_final=False)
+"""Enough to rank forms, whose errors differ by more than further steps would gain."""
 _MEMBER = Effort(steps=50, tolerance=3e-3, is_final=False)
-_ROWS_PER_PARAMETER = 6
 _COMMITTEE = 4
+"""The mean of four has a quarter of the variance that starts add, and more would gain little."""
 _MOST_COMMITTEE_ROWS = {"direct": 5000, "interval": 2000, "exact": 500}
+"""With more, starts agree anyway, and a member of each kind takes about a second."""
 _NOISY_RIDGE = 1e-4
+"""Times the rows. Rows without noise drive the estimated ridge far below this."""
+_STRAY = 2
+"""A member with this many times the first one's error is stuck in a poor minimum."""
 
 
-def best_fit(fitter: Fitter, forms: Sequence[Form], *, may_average: bool) -> Fitted:
+def best_fit(fitter: Fitter, forms: Sequence[Form], splits: Sequence[Split], *, may_average: bool) -> Fitted:
     data = fitter.data
-    if len(forms) == 1 or len(data) < LEAST_ROWS:
+    if len(forms) == 1 or not splits:
         return fitter.fresh(forms[0], data, fitter.final)
-    warm = min(_winning_trials(fitter, forms), key=lambda trial: fitter.mean_error(trial.network))
+    warm = min(_winning_trials(fitter, forms, splits), key=lambda trial: fitter.mean_error(trial.network))
     form = Form.of(warm.network)
     if warm.solver != SECOND_ORDER:  # rows that a trial has seen cannot say when to stop
         return fitter.fresh(form, data, fitter.final)
@@ -31,38 +37,33 @@ def best_fit(fitter: Fitter, forms: Sequence[Form], *, may_average: bool) -> Fit
     return fitted
 
 
-def _winning_trials(fitter: Fitter, forms: Sequence[Form]) -> list[Fitted]:
-    data = fitter.data
-    splits = selection_splits(len(data), fitter.rng)
+def _winning_trials(fitter: Fitter, forms: Sequence[Form], splits: Sequence[Split]) -> list[Fitted]:
     trials: dict[Form, list[Fitted]] = {form: [] for form in forms}
 
-    def held_out_errors(form: Form, fitted: Ints, held: Ints) -> Floats:
-        trials[form].append(fitter.fresh(form, data.take(fitted), _TRIAL))
-        return fitter.errors(trials[form][-1].network, data.take(held))
+    def held_out_errors(running: Sequence[Form], fitted: Ints, held: Ints) -> Iterator[Floats]:
+        for form, trial in zip(running, fitter.each(running, fitter.data.take(fitted), _TRIAL), strict=True):
+            trials[form].append(trial)
+            yield fitter.errors(trial.network, fitter.data.take(held))
 
-    def training_error(form: Form) -> float:
-        fits = zip(trials[form], splits, strict=False)
-        return sum(fitter.mean_error(trial.network, data.take(rows)) for trial, (rows, _) in fits)
+    return trials[winner(race(forms, splits, held_out_errors, incumbent=LINEAR))]
 
-    def is_simpler(form: Form) -> bool:
-        """It has one weight for all of an input's ends, and yet fits about as well as the linear map."""
-        return (
-            not form.hidden
-            and form.weights == "crisp"
-            and fuzzy_variables(data.inputs(2)) > 0
-            and len(data) >= _ROWS_PER_PARAMETER * trials[form][0].parameters
-            and training_error(form) < 1.25 * training_error(LINEAR)
-        )
 
-    errors = race(forms, splits, held_out_errors, protected=LINEAR)
+def winner(errors: dict[Form, Floats]) -> Form:
+    """The best form that may replace the linear map. Where forms tie, one that encloses."""
     ranked = sorted(errors, key=lambda form: errors[form].mean())
-    if LINEAR in errors:
-        ranked = [f for f in ranked if f == LINEAR or replaces(errors[f], errors[LINEAR], is_simpler(f))]
-    return trials[ranked[0]]
+    best = next(
+        form
+        for form in ranked
+        if form == LINEAR or LINEAR not in errors or replaces(errors[form], errors[LINEAR])
+    )
+    if best.encloses:
+        return best
+    rivals = (form for form in errors if form.encloses and len(form.hidden) <= len(best.hidden))
+    return next((form for form in rivals if ties(errors[form], errors[best])), best)
 
 
-def _committee(fitter: Fitter, network: Network) -> Network:
+def _committee(fitter: Fitter, network: FuzzyNetwork) -> FuzzyNetwork:
     """On noisy rows, networks from other starts err in other ways, so their mean errs less."""
-    others = [fitter.fresh(Form.of(network), fitter.data, _MEMBER).network for _ in range(_COMMITTEE - 1)]
-    bound = 2 * fitter.mean_error(network)
-    return mean_network([network, *(other for other in others if fitter.mean_error(other) < bound)])
+    members = fitter.each([Form.of(network)] * (_COMMITTEE - 1), fitter.data, _MEMBER)
+    bound = _STRAY * fitter.mean_error(network)
+    return mean_network([network, *(m.network for m in members if fitter.mean_error(m.network) < bound)])

@@ -1,4 +1,4 @@
-"""`direct` propagation: `fuzzy-linear`, and a crisp network on the cuts' ends that corrects it."""
+"""`direct` propagation: a linear map, and a crisp network on the cuts' ends that corrects it."""
 
 from typing import NamedTuple
 
@@ -7,29 +7,15 @@ import numpy as np
 from fnett.arrays import Floats
 from fnett.data.fuzzy_rows import FuzzyData, scaled
 from fnett.data.scaling import Scaler
-from fnett.families.fuzzynet.linear import FuzzyLinear
-from fnett.families.fuzzynet.network import Network
-from fnett.families.fuzzynet.problems import SIGMOID_PENALTY, Problem, Readout, curvature_rows
+from fnett.families.fuzzynet.network import FuzzyNetwork
+from fnett.families.fuzzynet.problems import SIGMOID_PENALTY, LeastSquares, Readout, curvature_rows
 from fnett.families.fuzzynet.propagation import Architecture, Pass
-from fnett.interfaces.trainer import unobserved
 
 _LEAST_VARIANCE = 1e-10
 """As a share of an input's largest: below it, a direction of the input's ends holds only rounding."""
-_LEAST_RIDGE = 1e-14
+_LEAST_RIDGE = 1e-14  # keeps the readout's system regular where two units are alike
 _BIAS_PENALTY = 0.1
-
-
-def linear_map(data: FuzzyData, network: Network, ridge: float | None = None) -> tuple[Floats, float]:
-    """`fuzzy-linear` as (target ends, input ends + 1) in a network's scaled units, and its largest ridge."""
-    trainer = FuzzyLinear(cuts=network.cuts, ridge="auto" if ridge is None else ridge)
-    fit = trainer.fit(data, np.random.default_rng(0), unobserved)
-    model, inputs, targets = fit.model, network.input_scaler, network.target_scaler
-    slopes = model.weights * (inputs.scale / model.input_scaler.scale)[:, None, None, None]
-    bias = model.bias + np.tensordot(model.input_scaler.apply(inputs.offset), model.weights.sum(axis=1), 1)
-    stretch = (model.target_scaler.scale / targets.scale)[:, None]
-    bias = bias * stretch + targets.apply(model.target_scaler.offset)[:, None]
-    weights = np.column_stack([(slopes * stretch).reshape(-1, bias.size).T, bias.ravel()])
-    return weights, float(np.array(fit.chosen.get("ridge", ridge)).max())
+"""As a share of a slope's. It only keeps a unit from drifting off to where no row reaches it."""
 
 
 class _Axes:
@@ -70,26 +56,30 @@ class _Solved(NamedTuple):
     residuals: Floats
 
 
-class DirectProblem(Problem):
+class DirectProblem(LeastSquares):
     """The vector holds the hidden layers. The readout is solved for exactly (variable projection).
 
-    The ridge draws the readout toward `fuzzy-linear`, or all weights toward `first` if that is `anchored`.
+    The ridge draws the readout toward the `linear` map, or all weights toward `first` if there is none.
     """
 
     # The estimate treats the network as linear in its weights, which understates the noise that it can fit.
     caution = 3.0
 
     def __init__(
-        self, first: Network, data: FuzzyData, *, anchored: bool, rng: np.random.Generator | None = None
+        self,
+        first: FuzzyNetwork,
+        data: FuzzyData,
+        linear: Floats | None,
+        rng: np.random.Generator | None = None,
     ) -> None:
         """With an `rng`, the hidden weights start at random."""
-        self._first, self._work = first, 0.0
+        self._first, self._work, anchored = first, 0.0, linear is None
         self._axes = _Axes(data, first.cuts, first.input_scaler)
         coordinates, self._units = self._axes.coordinates, first.hidden[-1] if first.hidden else 0
         self._body = Architecture((len(coordinates) - 1, *first.hidden), sigmoid_output=True)
         *self._hidden, last = first.architecture.layers(first.weights[0])
-        if not anchored:
-            self._linear = linear_map(data, first)[0]
+        if linear is not None:
+            self._linear = linear
         else:
             self._linear = last if first.bypass is None else np.column_stack([first.bypass, last[:, -1]])
         self._anchor_readout = last[:, : self._units] * anchored
@@ -195,7 +185,7 @@ class DirectProblem(Problem):
             curvature = np.sum([sizes[index] * projected(seeds[:, index]) for index in strong], axis=0)
         return curvature, self.slope(x, ridge)[1]
 
-    def network(self, x: Floats, ridge: float) -> Network:
+    def network(self, x: Floats, ridge: float) -> FuzzyNetwork:
         solved = self._solved(x, ridge)
         linear = self._linear + self._axes.to_ends(solved.correction[:, self._units :])
         if not self._units:

@@ -1,4 +1,15 @@
-"""Solving a `Problem` while its ridge is estimated from the same rows (MacKay 1992)."""
+"""Solving a least-squares problem while its ridge is estimated from the same rows (MacKay 1992).
+
+With normal noise and a normal prior on the weights, the ridge is the noise's variance over the prior's, for
+each of n observations. With E the mean squared error, P the diagonal of penalties and w the weights' distance
+from their anchor, the marginal likelihood is greatest where
+
+    gamma = count of weights - trace(ridge P (J'J + ridge P)^-1)
+    ridge = E / (n - gamma) x gamma / (w' P w)
+
+J'J (weights, weights) is that of the mean, and gamma counts the weights that the rows determine. Both sides
+depend on the ridge, so it is revised between rounds of steps.
+"""
 
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
@@ -6,17 +17,22 @@ from typing import NamedTuple
 import numpy as np
 
 from fnett.arrays import Floats
-from fnett.families.fuzzynet.problems import Problem
+from fnett.families.fuzzynet.problems import LeastSquares
 from fnett.numerics.lbfgs import lbfgs
 from fnett.numerics.levenberg_marquardt import levenberg_marquardt
 from fnett.numerics.loop import Point, minimise
 from fnett.numerics.rprop import rprop
 
 _RIDGES = (1e-14, 1e3)
+"""From the level of rounding to one that leaves no weight."""
 _MOST_RIDGE_RISE = 30.0
+"""In one revision. Early errors are lack of fit and not noise, and would flatten the network for good."""
 _LEAST_SPARE_SHARE = 0.1
+"""The least n - gamma, as a share of n, so that the noise has an estimate when the weights could fit all."""
 _FIRST_ROUND = 4
-_DAMPING = 1e-3
+"""Steps before the first revision. Each round is half as long again, as the estimate settles."""
+_SETTLED = 1.25  # a smaller factor on the ridge changes no error that shows
+_DAMPING = 1e-3  # the usual first damping of Levenberg-Marquardt, here for a loss of 1
 
 
 class Solved(NamedTuple):
@@ -28,7 +44,7 @@ class Solved(NamedTuple):
 class Penalised:
     """A problem's loss and derivatives at one ridge."""
 
-    def __init__(self, problem: Problem, ridge: float) -> None:
+    def __init__(self, problem: LeastSquares, ridge: float) -> None:
         self.problem, self.ridge = problem, ridge
 
     def size(self, x: Floats) -> float:
@@ -66,7 +82,7 @@ class Penalised:
         )
 
     def likeliest_ridge(self, x: Floats) -> float:
-        """noise / spread of the weights, where `freedom` counts the weights that the rows determine."""
+        """The update above, times the problem's `caution`. `freedom` is gamma."""
         from scipy.linalg.lapack import dpotrf, dtrtri
 
         problem, readout = self.problem, self.problem.readout(x, self.ridge)
@@ -87,7 +103,7 @@ class Penalised:
 
 
 def solve(
-    problem: Problem,
+    problem: LeastSquares,
     ridge: float,
     *,
     adapt: bool,
@@ -107,7 +123,7 @@ def solve(
         x, steps, length = found.x, steps - max(found.steps, 1), length + length // 2
         if adapt and steps > 0 and found.loss > goal:
             revised = penalised.likeliest_ridge(x)
-            if found.reason == "step limit" or not 0.8 < revised / ridge < 1.25:
+            if found.reason == "step limit" or not 1 / _SETTLED < revised / ridge < _SETTLED:
                 ridge = revised
                 continue
         return Solved(x, ridge, found.reason)

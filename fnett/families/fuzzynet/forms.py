@@ -9,12 +9,14 @@ import numpy as np
 from fnett.data.fuzzy_rows import FuzzyData
 from fnett.data.scaling import Scaler
 from fnett.families.fuzzynet.extremes import MOST_FUZZY_INPUTS
-from fnett.families.fuzzynet.network import Network, Propagation
+from fnett.families.fuzzynet.network import FuzzyNetwork, Propagation
 from fnett.families.fuzzynet.propagation import Architecture
 from fnett.fuzzy import FuzzyArray
 
 _MOST_SEARCHED_INPUTS = 3
+"""With more fuzzy inputs, one trial of `exact` takes longer than all the others together."""
 _MOST_TRIED_FUZZY_WEIGHTS = 100
+"""A fuzzy weight is four or more parameters, and a step costs the cube of their count."""
 
 
 class Form(NamedTuple):
@@ -24,18 +26,25 @@ class Form(NamedTuple):
     output: str
 
     @classmethod
-    def of(cls, network: Network) -> Self:
+    def of(cls, network: FuzzyNetwork) -> Self:
         weights = "fuzzy" if network.is_fuzzy else "crisp"
         return cls(
             network.propagation, weights, network.hidden, "sigmoid" if network.sigmoid_output else "linear"
         )
 
-    def random_network(self, scalers: tuple[Scaler, Scaler], cuts: int, rng: np.random.Generator) -> Network:
+    @property
+    def encloses(self) -> bool:
+        """Whether the answer to a number always holds the answers to the numbers inside it."""
+        return self.propagation != "direct"
+
+    def random_network(
+        self, scalers: tuple[Scaler, Scaler], cuts: int, rng: np.random.Generator
+    ) -> FuzzyNetwork:
         """A `direct` one is all zeros: its problem draws weights in the directions that the rows span."""
         direct, sigmoid = self.propagation == "direct", self.output == "sigmoid"
         inputs, targets = ((2 * cuts if direct else 1) * len(scaler.low) for scaler in scalers)
         architecture = Architecture((inputs, *self.hidden, targets), sigmoid)
-        network = Network(
+        network = FuzzyNetwork(
             cuts=cuts,
             input_scaler=scalers[0],
             target_scaler=scalers[1],
@@ -47,17 +56,17 @@ class Form(NamedTuple):
         )
         return self.given(network)
 
-    def given(self, network: Network) -> Network:
+    def given(self, network: FuzzyNetwork) -> FuzzyNetwork:
         """The network with this form's propagation and kind of weights."""
         weights = network.weight_cuts.copy() if self.weights == "fuzzy" else network.weight_values
         return network.model_copy(update={"propagation": self.propagation, "weights": weights})
 
 
 LINEAR = Form("direct", "crisp", (), "linear")
-"""The same model as `fuzzy-linear`."""
+"""A linear map between the ends of the cuts."""
 
 
-def mean_network(networks: Sequence[Network]) -> Network:
+def mean_network(networks: Sequence[FuzzyNetwork]) -> FuzzyNetwork:
     """The mean of networks of one hidden layer (before any output sigmoid), as one with all their units."""
     entries, exits = zip(*(network.architecture.layers(network.weights) for network in networks), strict=True)
     bias = sum(layer[..., -1:] for layer in exits)

@@ -7,12 +7,17 @@ from pydantic import Field, JsonValue
 
 from fnett.data.fuzzy_rows import FuzzyData
 from fnett.errors import InputError
+from fnett.families.fuzzynet.blend import Blend
 from fnett.families.fuzzynet.choice import best_fit
 from fnett.families.fuzzynet.fitting import Fitter
 from fnett.families.fuzzynet.forms import Form, candidate_forms
-from fnett.families.fuzzynet.network import Network, check_exact
-from fnett.families.fuzzynet.propagation import as_signal
+from fnett.families.fuzzynet.model import free_ends, linear_parameters
+from fnett.families.fuzzynet.network import FuzzyNetwork, check_exact
+from fnett.families.fuzzynet.propagation import Architecture, as_signal
+from fnett.families.fuzzynet.selection import FOLDS, selection_splits
+from fnett.families.fuzzynet.table_rules import TableRules
 from fnett.families.fuzzynet.trainer import MOST_EPOCHS, Hidden, NetworkTrainer
+from fnett.families.fuzzynet.widening import widest_cuts
 from fnett.interfaces.trainer import Fit, OnStep
 
 
@@ -43,9 +48,10 @@ class FuzzyLM(NetworkTrainer):
             self._check_size(data, form.hidden, 2 * self.cuts if form.propagation == "direct" else 1)
 
     def prepare(self) -> None:
-        import scipy.linalg.lapack  # noqa: F401
+        import scipy.linalg.lapack
+        import scipy.optimize  # noqa: F401
 
-    def _forms(self, data: FuzzyData, start: Network | None) -> list[Form]:
+    def _forms(self, data: FuzzyData, start: FuzzyNetwork | None) -> list[Form]:
         if start is None:
             hidden = None if self.hidden == "auto" else self.hidden
             return candidate_forms(data, self.propagation, self.weights, hidden, self.output)
@@ -59,13 +65,16 @@ class FuzzyLM(NetworkTrainer):
             )
         return [form]
 
-    def fit(self, data: FuzzyData, rng: np.random.Generator, on_step: OnStep) -> Fit[Network]:
+    def fit(self, data: FuzzyData, rng: np.random.Generator, on_step: OnStep) -> Fit[FuzzyNetwork]:
         start = self._read_start(data, self.hidden, self.output)
         forms = self._forms(data, start)
         ridge = None if self.ridge == "auto" else self.ridge
-        fitter = Fitter(data, self.cuts, ridge, self.epochs, self.goal, rng, on_step)
+        splits = selection_splits(len(data), rng, data.groups) if len(data) >= FOLDS else []
+        blends = ridge is None and start is None and not all(form.encloses for form in forms)
+        blend = Blend.weighed(data, self.cuts, splits) if blends else Blend(ridge)
+        fitter = Fitter(data, self.cuts, ridge, blend, self.epochs, self.goal, rng, on_step)
         fitted = (
-            best_fit(fitter, forms, may_average=self.hidden == "auto")
+            best_fit(fitter, forms, splits, may_average=self.hidden == "auto")
             if start is None
             else fitter.continued(forms[0].given(start))
         )
@@ -73,4 +82,24 @@ class FuzzyLM(NetworkTrainer):
         settings |= {"hidden": list(fitted.network.hidden), "ridge": float(f"{fitted.ridge:.2g}")}
         chosen = {option: value for option, value in settings.items() if getattr(self, option) == "auto"}
         figures = {"weight_ambiguity": fitted.network.weight_ambiguity, "work": fitter.work}
-        return Fit(fitted.network, fitted.reason, chosen | {"solver": fitted.solver}, figures)
+        model = self._finished(fitted.network, data)
+        return Fit(model, fitted.reason, chosen | {"solver": fitted.solver}, figures)
+
+    def _finished(self, network: FuzzyNetwork, data: FuzzyData) -> FuzzyNetwork:
+        """With the rules of a table of words, the widths that it knows, and its count of free parameters."""
+        rules, free = None, network.parameters
+        if network.propagation == "direct":
+            body = Architecture((free_ends(data.input_columns, self.cuts), *network.hidden))
+            free = body.count + linear_parameters(data, self.cuts, sum(network.hidden[-1:]))
+        if (self.hidden, self.ridge, self.start) == ("auto", "auto", None):
+            scalers = network.input_scaler, network.target_scaler
+            rules = TableRules.fitted(data, scalers, self.cuts, network.respond)
+        if rules is not None:
+            free += len(rules.residuals) * free_ends(data.target_columns, self.cuts, centred=False)
+        # One layer of interval arithmetic is the extension principle already, as `exact` is.
+        is_exact = network.propagation == "exact" or (
+            network.propagation == "interval" and not network.hidden
+        )
+        widens = self.propagation != "interval" and (rules is not None or not is_exact)
+        widest = widest_cuts(data, network.input_scaler, self.cuts) if widens else None
+        return network.model_copy(update={"rules": rules, "widest": widest, "free": free})

@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import Field
 
 from fnett.arrays import Floats
-from fnett.families.fuzzynet.network import Network
+from fnett.families.fuzzynet.network import FuzzyNetwork
 from fnett.families.fuzzynet.objective import CutError
 from fnett.families.fuzzynet.trainer import MOST_EPOCHS, PaperTrainer
 from fnett.numerics.loop import Point
@@ -29,7 +29,7 @@ class FuzzyRule(PaperTrainer):
     momentum: float = Field(0.98, ge=0, lt=1)
     """The share of an epoch's change that the next one repeats."""
 
-    def _epochs(self, error: CutError, network: Network, rng: np.random.Generator) -> Iterator[Point]:
+    def _epochs(self, error: CutError, network: FuzzyNetwork, rng: np.random.Generator) -> Iterator[Point]:
         weights = previous = self._first_weights(network)
         loss, rate = error.loss(weights), self.rate
         while True:
@@ -43,7 +43,7 @@ class FuzzyRule(PaperTrainer):
             else:
                 rate = max(rate * _SHRINKAGE, _RATES[0])
 
-    def _first_weights(self, network: Network) -> Floats:
+    def _first_weights(self, network: FuzzyNetwork) -> Floats:
         return network.weight_cuts.copy()
 
     def _restored(self, weights: Floats) -> Floats:

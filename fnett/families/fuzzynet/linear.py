@@ -22,7 +22,7 @@ _NOISE = 1e-7
 """Directions in which the scaled rows vary by less than this are rounding, not data."""
 
 
-class LinearModel(WeightedMap):
+class LinearMap(WeightedMap):
     """outline(y) = sort(outline(x) weights + bias). Sorting makes any ends a fuzzy number."""
 
     kind = "fuzzy-linear"
@@ -93,7 +93,7 @@ class FuzzyLinear(Trainer[FuzzyData]):
     def check(self, data: FuzzyData) -> None:
         check_linear_size(data, self.cuts)
 
-    def fit(self, data: FuzzyData, rng: np.random.Generator, on_step: OnStep) -> Fit[LinearModel]:
+    def fit(self, data: FuzzyData, rng: np.random.Generator, on_step: OnStep) -> Fit[LinearMap]:
         input_scaler, target_scaler = data.scalers()
         rows, ends = len(data), 2 * self.cuts
         y = scaled(data.targets(self.cuts), target_scaler).outline
@@ -126,7 +126,7 @@ class FuzzyLinear(Trainer[FuzzyData]):
 
         fitted = np.tensordot(spread, (size[:, None] * gains)[..., None] * projected, 1)
         on_step(loss=float(np.mean((fitted - y) ** 2)))
-        model = LinearModel(
+        model = LinearMap(
             cuts=self.cuts,
             input_scaler=input_scaler,
             target_scaler=target_scaler,

@@ -13,6 +13,8 @@ from fnett.errors import InputError
 from fnett.families.fuzzynet.extremes import MOST_FUZZY_INPUTS, extreme_points, fuzzy_inputs, own_ends
 from fnett.families.fuzzynet.model import WeightedMap
 from fnett.families.fuzzynet.propagation import Architecture, Pass, as_numbers, as_signal
+from fnett.families.fuzzynet.table_rules import TableRules
+from fnett.families.fuzzynet.widening import extended, too_wide
 from fnett.fuzzy import FuzzyArray, alpha_levels
 from fnett.interfaces.model import Names
 
@@ -37,7 +39,7 @@ def check_exact(inputs: Floats) -> None:
         )
 
 
-class Network(WeightedMap):
+class FuzzyNetwork(WeightedMap):
     """Layers of sigmoid units and an output layer, on variables scaled to 0..1."""
 
     kind = "fuzzy-network"
@@ -49,6 +51,9 @@ class Network(WeightedMap):
     """(1, count) if crisp and (cuts, 2, count) if fuzzy, as `Architecture` lays them out."""
     bypass: Floats | None = None
     """(outputs, inputs): the straight links of a `direct` network that has hidden layers."""
+    widest: Floats | None = None
+    """(inputs, cuts): the scaled widths beyond which an input passes by the extension principle."""
+    rules: TableRules | None = None
 
     @model_validator(mode="after")
     def _check_shapes(self) -> Self:
@@ -94,14 +99,27 @@ class Network(WeightedMap):
         return float(np.mean(self.weights[..., -1, :] - self.weights[..., 0, :]))
 
     def propagate(self, inputs: FuzzyArray) -> FuzzyArray:
-        architecture = self.architecture
-        if self.propagation == "direct":
-            ends = inputs.outline.reshape(len(inputs), -1).T
-            outputs = Pass(architecture, self.weights, ends[None]).output[0]
-            if self.bypass is not None:
-                outputs += self.bypass @ ends
-            return FuzzyArray.from_outline(np.sort(outputs.T.reshape(len(inputs), -1, 2 * self.cuts)))
-        signal = as_signal(inputs)
+        answers = self.respond(inputs.outline)
+        if self.widest is not None and (wide := too_wide(inputs, self.widest)).size:
+            answers[wide] = extended(self.respond, inputs[wide], self.widest)
+            if self.rules is not None:
+                answers[wide] = self.rules.joined(inputs[wide].outline, answers[wide])
+        return FuzzyArray.from_outline(answers)
+
+    def respond(self, outlines: Floats) -> Floats:
+        """The targets' outlines (rows, targets, 2 cuts) for those of the inputs, before any widening."""
+        answers = self._directly(outlines) if self.propagation == "direct" else self._by_cuts(outlines)
+        return answers if self.rules is None else self.rules.corrected(outlines, answers)
+
+    def _directly(self, outlines: Floats) -> Floats:
+        ends = outlines.reshape(len(outlines), -1).T
+        outputs = Pass(self.architecture, self.weights, ends[None]).output[0]
+        if self.bypass is not None:
+            outputs += self.bypass @ ends
+        return np.sort(outputs.T.reshape(len(outlines), -1, 2 * self.cuts))
+
+    def _by_cuts(self, outlines: Floats) -> Floats:
+        architecture, signal = self.architecture, as_signal(FuzzyArray.from_outline(outlines))
         if self.propagation == "exact":
             check_exact(signal)
 
@@ -111,8 +129,8 @@ class Network(WeightedMap):
             points = extreme_points(architecture, self.weights, block)
             return own_ends(Pass(architecture, self.weights, points).output)
 
-        blocks = architecture.blocks(len(inputs), 2 * self.cuts)
-        return as_numbers(np.concatenate([through(signal[..., block]) for block in blocks], axis=-1))
+        blocks = architecture.blocks(len(outlines), 2 * self.cuts)
+        return as_numbers(np.concatenate([through(signal[..., block]) for block in blocks], axis=-1)).outline
 
     def plots(self, names: Names, run: "Run") -> Iterator["Plot"]:
         from fnett.families.fuzzynet import plots
@@ -130,6 +148,13 @@ class Network(WeightedMap):
         ]
         if self.propagation == "direct":
             lines.append("Below, weights are summed over an input's ends and averaged over a target's.")
+        if self.widest is not None:
+            lines.append("An input that is wider than any in training passes by the extension principle.")
+        if self.rules is not None:
+            lines.append(
+                f"Near each of {len(self.rules.residuals)} rules in words, a correction that is not "
+                "listed makes the answer that rule's own."
+            )
         return lines
 
     def export(self, inputs: Sequence[str], targets: Sequence[str]) -> pd.DataFrame:

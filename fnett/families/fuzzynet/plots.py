@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from fnett.families.fuzzynet.network import Network
+from fnett.families.fuzzynet.network import FuzzyNetwork
 from fnett.interfaces.model import Names
 from fnett.interfaces.plots import Plot, literal, new_figure
 
 _MOST_WEIGHTS = 24
 
 
-def fuzzy_weights(network: Network, names: Names) -> Plot:
+def fuzzy_weights(network: FuzzyNetwork, names: Names) -> Plot:
     cuts = network.export(names.inputs, names.targets)
     supports = cuts[cuts["alpha"] == 0]
     widest = (supports["upper"] - supports["lower"]).nlargest(_MOST_WEIGHTS).index

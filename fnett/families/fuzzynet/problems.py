@@ -7,7 +7,7 @@ import numpy as np
 
 from fnett.arrays import Bools, Floats
 from fnett.data.fuzzy_rows import FuzzyData, scaled
-from fnett.families.fuzzynet.network import Network
+from fnett.families.fuzzynet.network import FuzzyNetwork
 from fnett.families.fuzzynet.objective import CutError
 from fnett.families.fuzzynet.propagation import as_signal
 from fnett.fuzzy import alpha_levels
@@ -26,7 +26,7 @@ class Readout(NamedTuple):
     freedom: float = 0.0
 
 
-class Problem(ABC):
+class LeastSquares(ABC):
     """Penalties are such that a ridge of 1 weighs each weight as it would on standardised variables."""
 
     start: Floats
@@ -55,7 +55,7 @@ class Problem(ABC):
     def normal_equations(self, x: Floats, ridge: float) -> tuple[Floats, Floats]: ...
 
     @abstractmethod
-    def network(self, x: Floats, ridge: float) -> Network: ...
+    def network(self, x: Floats, ridge: float) -> FuzzyNetwork: ...
 
     @property
     def is_large(self) -> bool:
@@ -91,7 +91,7 @@ def _fuzzy_basis(profiles: Floats) -> Floats:
     return np.stack([np.hstack([ones, -ones, -profiles, zeros]), np.hstack([ones, ones, zeros, profiles])], 1)
 
 
-class CutProblem(Problem):
+class CutProblem(LeastSquares):
     """`interval` or `exact` propagation. `coarse` fits three cuts, which is enough to compare networks.
 
     A network that is `anchored` is drawn toward its first weights, and fuzzy ones may then take any shape.
@@ -100,7 +100,7 @@ class CutProblem(Problem):
     # Widths tie the weights down apart from values, so a row tells more than one observation does.
     caution = 0.5
 
-    def __init__(self, first: Network, data: FuzzyData, *, anchored: bool, coarse: bool) -> None:
+    def __init__(self, first: FuzzyNetwork, data: FuzzyData, *, anchored: bool, coarse: bool) -> None:
         self._first, cuts = first, first.cuts
         inputs = as_signal(scaled(data.inputs(cuts), first.input_scaler))
         targets = as_signal(scaled(data.targets(cuts), first.target_scaler))
@@ -179,7 +179,7 @@ class CutProblem(Problem):
             curvature = np.tensordot(half, basis, ((0, 2), (0, 1))).mT.reshape(len(x), -1)
         return curvature, slope
 
-    def network(self, x: Floats, ridge: float) -> Network:
+    def network(self, x: Floats, ridge: float) -> FuzzyNetwork:
         if self._basis is None:
             return self._first.model_copy(update={"weights": x[None]})
         # Summed term by term, so that rounding cannot break the nesting.

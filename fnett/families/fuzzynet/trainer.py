@@ -10,7 +10,7 @@ from pydantic import Field
 from fnett.arrays import Floats
 from fnett.data.fuzzy_rows import FuzzyData, scaled
 from fnett.errors import InputError
-from fnett.families.fuzzynet.network import Network
+from fnett.families.fuzzynet.network import FuzzyNetwork
 from fnett.families.fuzzynet.objective import CutError
 from fnett.families.fuzzynet.propagation import Architecture, as_signal
 from fnett.families.fuzzynet.weights_file import read_network
@@ -43,7 +43,7 @@ class NetworkTrainer(Trainer[FuzzyData]):
                 f"`hidden` and `cuts` need {count:,} ends of weights; the limit is {MOST_WEIGHT_ENDS:,}"
             )
 
-    def _read_start(self, data: FuzzyData, hidden: object, output: str) -> Network | None:
+    def _read_start(self, data: FuzzyData, hidden: object, output: str) -> FuzzyNetwork | None:
         """The network in `start`, which the options that were set must not contradict."""
         if self.start is None:
             return None
@@ -76,7 +76,7 @@ class PaperTrainer(NetworkTrainer):
                 f"`start` holds a `direct` network, which fuzzy-lm trains and {self.name} does not"
             )
 
-    def fit(self, data: FuzzyData, rng: np.random.Generator, on_step: OnStep) -> Fit[Network]:
+    def fit(self, data: FuzzyData, rng: np.random.Generator, on_step: OnStep) -> Fit[FuzzyNetwork]:
         network = self._read_start(data, self.hidden, self.output) or self._random_network(data, rng)
         network = network.model_copy(update={"propagation": "interval"})
         inputs, targets = (
@@ -95,7 +95,7 @@ class PaperTrainer(NetworkTrainer):
             model, solution.reason, figures={"weight_ambiguity": model.weight_ambiguity, "work": error.work}
         )
 
-    def _random_network(self, data: FuzzyData, rng: np.random.Generator) -> Network:
+    def _random_network(self, data: FuzzyData, rng: np.random.Generator) -> FuzzyNetwork:
         sigmoid = self.output == "sigmoid"
         architecture = Architecture((len(data.input_names), *self.hidden, len(data.target_names)), sigmoid)
         input_scaler, target_scaler = data.scalers(declared=sigmoid)
@@ -103,7 +103,7 @@ class PaperTrainer(NetworkTrainer):
         means = target_scaler.apply(data.targets(2).value).mean(axis=0).clip(0.01, 0.99)
         weights = architecture.random_weights(rng)
         architecture.layers(weights)[-1][..., -1] = np.log(means / (1 - means)) if sigmoid else means
-        return Network(
+        return FuzzyNetwork(
             cuts=self.cuts,
             input_scaler=input_scaler,
             target_scaler=target_scaler,
@@ -116,11 +116,13 @@ class PaperTrainer(NetworkTrainer):
     def _trained_cuts(self) -> int:
         return self.cuts
 
-    def _error(self, network: Network, inputs: Floats, targets: Floats) -> CutError:
+    def _error(self, network: FuzzyNetwork, inputs: Floats, targets: Floats) -> CutError:
         return CutError(network.architecture, inputs, targets, fuzzy=self.fuzzy_weights)
 
-    def _trained(self, network: Network, x: Floats) -> Network:
+    def _trained(self, network: FuzzyNetwork, x: Floats) -> FuzzyNetwork:
         return network.model_copy(update={"weights": x})
 
     @abstractmethod
-    def _epochs(self, error: CutError, network: Network, rng: np.random.Generator) -> Iterator[Point]: ...
+    def _epochs(
+        self, error: CutError, network: FuzzyNetwork, rng: np.random.Generator
+    ) -> Iterator[Point]: ...

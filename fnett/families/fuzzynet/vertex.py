@@ -6,7 +6,7 @@ import numpy as np
 
 from fnett.arrays import Floats
 from fnett.families.fuzzynet.fuzzy_rules import FuzzyRule
-from fnett.families.fuzzynet.network import Network
+from fnett.families.fuzzynet.network import FuzzyNetwork
 from fnett.families.fuzzynet.objective import CutError
 from fnett.families.fuzzynet.propagation import as_numbers, as_signal
 
@@ -28,7 +28,7 @@ class Vertex(FuzzyRule):
         """The corners are the ends of the support and of the core."""
         return 2
 
-    def _first_weights(self, network: Network) -> Floats:
+    def _first_weights(self, network: FuzzyNetwork) -> Floats:
         return network.weight_cuts[[0, -1]]
 
     def _corrected(self, error: CutError, weights: Floats, rate: float) -> Floats:
@@ -43,5 +43,5 @@ class Vertex(FuzzyRule):
         a, b, c, d = np.sort(weights.reshape(4, -1), axis=0)
         return np.array([[a, d], [b, c]])
 
-    def _trained(self, network: Network, x: Floats) -> Network:
+    def _trained(self, network: FuzzyNetwork, x: Floats) -> FuzzyNetwork:
         return super()._trained(network, as_signal(as_numbers(x[..., None]).resample(self.cuts))[..., 0])

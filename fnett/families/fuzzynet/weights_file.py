@@ -1,4 +1,4 @@
-"""Reading a network back from the CSV that `Network.export` gives, edited or not."""
+"""Reading a network back from the CSV that `FuzzyNetwork.export` gives, edited or not."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from fnett.data.fuzzy_rows import FuzzyData, end_names
 from fnett.data.reading.reader import parse_table
 from fnett.data.scaling import Scaler
 from fnett.errors import InputError, suggest
-from fnett.families.fuzzynet.network import BIAS, EXPORTED_COLUMNS, Network, Propagation
+from fnett.families.fuzzynet.network import BIAS, EXPORTED_COLUMNS, FuzzyNetwork, Propagation
 from fnett.fuzzy import alpha_levels
 from fnett.names import fold_name
 from fnett.options import Attachment
@@ -103,7 +103,7 @@ class _WeightRows:
         return last == "sigmoid"
 
 
-def read_network(file: Attachment, data: FuzzyData, cuts: int) -> Network:
+def read_network(file: Attachment, data: FuzzyData, cuts: int) -> FuzzyNetwork:
     """The network in a file, for this data's variables."""
     rows = _WeightRows(file, cuts)
     if not rows.layers:
@@ -129,7 +129,7 @@ def read_network(file: Attachment, data: FuzzyData, cuts: int) -> Network:
         raise InputError(f"{file.name} is a `direct` network, which has crisp weights and linear outputs")
     step = 2 * cuts if direct else 1
     input_scaler, target_scaler = data.scalers()
-    return Network(
+    return FuzzyNetwork(
         cuts=cuts,
         input_scaler=rows.scaler("from", 0, inputs[::step], input_scaler),
         target_scaler=rows.scaler("to", -1, targets[::step], target_scaler),

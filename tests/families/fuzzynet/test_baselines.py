@@ -3,7 +3,7 @@ import pytest
 from scipy.optimize import lsq_linear
 
 from fnett.data.fuzzy_rows import FuzzyData
-from fnett.families.fuzzynet.baselines import CentreRange, Constant
+from fnett.families.fuzzynet.baselines import CentreRange, MeanNumber
 from fnett.families.fuzzynet.linear import FuzzyLinear
 from fnett.families.fuzzynet.vertex import Vertex
 from fnett.fuzzy import FuzzyArray
@@ -29,13 +29,13 @@ def test_centre_range_is_two_regressions_of_which_one_has_no_negative_weight():
 
 
 def test_constant_is_the_mean_of_each_end():
-    low, high = fit(Constant(), ROWS).model.predict(ROWS.inputs(11) * 3)[0, 0].support
+    low, high = fit(MeanNumber(), ROWS).model.predict(ROWS.inputs(11) * 3)[0, 0].support
     assert (low, high) == pytest.approx((np.mean(CENTRE - RADIUS), np.mean(CENTRE + RADIUS)))
 
 
 @pytest.mark.parametrize(
     ("trainer", "count"),
-    [(Constant(), 2), (CentreRange(), 5), (FuzzyLinear(), 10), (Vertex(hidden=(2,), epochs=20), 2 * 9)],
+    [(MeanNumber(), 2), (CentreRange(), 5), (FuzzyLinear(), 10), (Vertex(hidden=(2,), epochs=20), 2 * 9)],
 )
 def test_parameters_are_the_free_ones_whatever_the_cuts(trainer, count):
     assert fit(trainer, ROWS).model.parameters == count

@@ -5,6 +5,7 @@ from fnett.data.splits import folds
 from fnett.errors import InputError
 from fnett.families.fuzzynet import problems
 from fnett.families.fuzzynet.bcrisp import BCrisp
+from fnett.families.fuzzynet.blend import Blend
 from fnett.families.fuzzynet.direct import DirectProblem
 from fnett.families.fuzzynet.forms import Form, mean_network
 from fnett.families.fuzzynet.fuzzy_lm import FuzzyLM
@@ -101,7 +102,7 @@ def test_a_problem_has_the_slope_and_the_error_of_its_network(way, kind, hidden)
     rng, rows = np.random.default_rng(0), noisy_rows(30, 3, 0)
     first = Form(way, kind, hidden, "linear").random_network(rows.scalers(), 11, rng)
     problem = (
-        DirectProblem(first, rows, anchored=False, rng=rng)
+        DirectProblem(first, rows, Blend().fit(rows, first)[0], rng)
         if way == "direct"
         else CutProblem(first, rows, anchored=False, coarse=False)
     )

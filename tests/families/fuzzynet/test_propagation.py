@@ -9,7 +9,7 @@ from fnett.data.scaling import Scaler
 from fnett.errors import InputError
 from fnett.families.fuzzynet import propagation
 from fnett.families.fuzzynet.bcrisp import numeric_gradient
-from fnett.families.fuzzynet.network import Network
+from fnett.families.fuzzynet.network import FuzzyNetwork
 from fnett.families.fuzzynet.objective import CutError
 from fnett.families.fuzzynet.products import multiply
 from fnett.families.fuzzynet.propagation import Architecture, Pass, as_signal
@@ -33,7 +33,7 @@ def weights_for(architecture, rng, fuzzy):
 def network(architecture, weights, way):
     inputs, *hidden, outputs = architecture.sizes
     unit = [Scaler.unit_range(np.array([[0.0] * size, [1.0] * size])) for size in (inputs, outputs)]
-    return Network(
+    return FuzzyNetwork(
         cuts=CUTS,
         input_scaler=unit[0],
         target_scaler=unit[1],
