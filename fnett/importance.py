@@ -16,6 +16,7 @@ from fnett.data.fuzzy_rows import end_names, side_by_side
 from fnett.data.table import Table
 from fnett.errors import InputError, log
 from fnett.interfaces.clusterer import Clusterer
+from fnett.interfaces.dynamic import Dynamic
 from fnett.interfaces.model import Model
 from fnett.interfaces.predictors import Classifier, Regressor
 from fnett.names import respelt
@@ -110,11 +111,13 @@ def _of_table(task: Task[Any, Any], model: Model, table: Table) -> Shuffling:
     else:
         outputs, known = list(task.targets), table.numbers(task.targets, gaps=True)
     measure, error = _value_error(known, len(task.targets))
+    # Left to itself, `predict` would take all rows before an unmeasured tail as the warm-up.
+    options = PredictOptions(warmup=model.memory if isinstance(model, Dynamic) else None)
 
     def shuffled(name: str, order: Ints) -> float:
         columns = task.variable(name).columns(name) if isinstance(task, FuzzyTask) else ()
         moved = table.reordered([column for column in columns if table.has(column)] or [name], order)
-        return error(task.predict(model, moved, PredictOptions())[outputs].to_numpy(dtype=float))
+        return error(task.predict(model, moved, options)[outputs].to_numpy(dtype=float))
 
     return Shuffling(measure, task.inputs, len(table), shuffled, task.shape.ordered)
 

@@ -48,13 +48,19 @@ def _each_row(function, rows, width, *state):
     return [function(*state, row.ctypes, out.ctypes) for row, out in zip(rows, filled, strict=True)], filled
 
 
-def _tabular(library, trained, rows):
-    task, model, expected = trained.saved.task, trained.saved.model, trained.predict(rows)
-    cells = task.encoder.read(trained.table(rows))
+def _coded(library, trained, rows):
+    """The inputs as C takes them."""
+    cells = trained.saved.task.encoder.read(trained.table(rows))
     for place, levels in enumerate(cells.levels):
         if levels is not None:
             codes = [library.fnett_category(place, level.encode()) for level in levels]
             cells.values[:, place] = pd.Series(cells.values[:, place]).map(dict(enumerate(codes)))
+    return cells
+
+
+def _tabular(library, trained, rows):
+    task, model, expected = trained.saved.task, trained.saved.model, trained.predict(rows)
+    cells = _coded(library, trained, rows)
     if task.name == "regress":
         _close(_each_row(library.fnett_predict, cells.values, len(task.targets))[1], expected)
     elif task.name == "classify":
@@ -83,7 +89,9 @@ def _fuzzy(library, trained, rows):
 
 def _dynamic(library, trained, rows):
     task, model = trained.saved.task, trained.saved.model
-    values = np.ascontiguousarray(rows[[*task.inputs, *task.targets]], dtype=float)
+    values = np.ascontiguousarray(
+        np.c_[_coded(library, trained, rows).values, rows[list(task.targets)]], dtype=float
+    )
     state, warmup = np.full(model.c_state + 1, np.nan), model.memory
     library.fnett_start(state.ctypes, values.ctypes, warmup)
     found = _each_row(library.fnett_step, values[warmup:], len(task.targets), state.ctypes)[1]

@@ -13,6 +13,7 @@ from fnett.interfaces.fuzzy_map import FuzzyMap
 from fnett.interfaces.model import Model
 from fnett.tasks.contract import Task
 from fnett.tasks.fuzzy import FuzzyTask
+from fnett.tasks.identify import IdentifyTask
 from fnett.tasks.tabular import TabularTask
 
 
@@ -36,8 +37,8 @@ def _frame(task: Task[Any, Any], model: Model) -> Frame:
         return tabular_frame(task, model)
     if isinstance(task, FuzzyTask) and isinstance(model, FuzzyMap):
         return fuzzy_frame(task, model)
-    if isinstance(model, Dynamic):
-        return dynamic_frame(task.names, model)
+    if isinstance(task, IdentifyTask) and isinstance(model, Dynamic):
+        return dynamic_frame(task, model)
     raise InputError(f"a model of the {task.name} task cannot be exported as C")
 
 

@@ -58,8 +58,10 @@ def enumeration(prefix: str, names: Sequence[str], remarks: Sequence[str] | None
 
 def places(names: Names) -> str:
     """The counts and places of a model's inputs and outputs."""
-    return (
-        f"enum {{ ${{NAME}}_INPUTS = {len(names.inputs)}, ${{NAME}}_OUTPUTS = {len(names.targets)} }};\n"
-        + enumeration("IN", names.inputs)
-        + enumeration("OUT", names.targets)
-    )
+    count = f"enum {{ ${{NAME}}_INPUTS = {len(names.inputs)} }};\n"
+    return count + enumeration("IN", names.inputs) + outputs(names.targets)
+
+
+def outputs(targets: Sequence[str]) -> str:
+    """The count and places of a model's outputs."""
+    return f"enum {{ ${{NAME}}_OUTPUTS = {len(targets)} }};\n{enumeration('OUT', targets)}"
