@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from fnett.control.plant import Plant
+from fnett.control.simulation import Row, Simulation
 from fnett.data.reading.reader import ReadOptions, read_table
 from fnett.data.table import Table
 from fnett.errors import InputError
@@ -14,12 +16,17 @@ from fnett.experiment.document import checked
 from fnett.experiment.model_file import SavedModel
 from fnett.experiment.opening import open_model
 from fnett.experiment.plugins import Plugin
+from fnett.interfaces.dynamic import Dynamic
 from fnett.interfaces.fuzzy_map import FuzzyMap
 from fnett.interfaces.model import Exhibit
 from fnett.tasks.contract import PredictOptions
+from fnett.tasks.identify import IdentifyTask
 from fnett.tasks.tabular import TabularTask
 
 if TYPE_CHECKING:
+    from scipy.signal import StateSpace
+
+    from fnett.control.following import Following
     from fnett.inversion import Inversion
 
 Rows = pd.DataFrame | str | Path
@@ -90,11 +97,48 @@ class TrainedModel:
         if isinstance(task, TabularTask):
             return invert_row(task, model, targets, fixed, bounds, case, **search)
         if not isinstance(model, FuzzyMap):
-            raise InputError(f"a model of the {task.name} task cannot be inverted for a --target")
+            advice = ": use --follow" * isinstance(model, Dynamic)
+            raise InputError(f"a model of the {task.name} task cannot be inverted for a --target{advice}")
         cells = {name: cell for name, cell in (fixed or {}).items() if cell is not None}
         if bare := (fixed or {}).keys() - cells.keys():
             raise InputError(f"a fuzzy model needs the value to fix, as in --fix {min(bare)}=CELL")
         return invert(task, model, targets, cells, bounds, case, **search)
+
+    def start(self, history: Rows | None = None, **reading: Any) -> Simulation:
+        """A running simulation of an identify model, whose state these measured rows set."""
+        return self._plant("start").start(None if history is None else self.table(history, **reading))
+
+    def equilibrium(self, inputs: Row | None = None, outputs: Row | None = None) -> dict[str, float]:
+        """The outputs at which an identify model rests under constant inputs. Arguments as in `linearize`."""
+        return self._plant("equilibrium").equilibrium(inputs, outputs)
+
+    def linearize(
+        self, inputs: Row | None = None, outputs: Row | None = None, *, tolerance: float | None = None
+    ) -> "StateSpace":
+        """The discrete linear system for small changes around the equilibrium of these inputs.
+
+        They default to their training means. Of several equilibria, one near `outputs` is taken. States are
+        dropped while the step response stays within the share `tolerance`: by default 0.01, or none if the
+        model is linear.
+        """
+        return self._plant("linearize").state_space(inputs, outputs, tolerance)
+
+    def follow(
+        self,
+        rows: Rows,
+        *,
+        bounds: Mapping[str, tuple[float, float]] | None = None,
+        tolerance: float = 0.01,
+        **reading: Any,
+    ) -> "Following":
+        """What `fnett invert --follow` finds: the `table` with its inputs, and whether it `reached`."""
+        return self._plant("--follow").follow(self.table(rows, **reading), bounds or {}, tolerance)
+
+    def _plant(self, wanted: str) -> Plant:
+        task, model = self.saved.task, self.saved.model
+        if not (isinstance(task, IdentifyTask) and isinstance(model, Dynamic)):
+            raise InputError(f"{wanted} needs a model of the identify task, not of {task.name}")
+        return task.plant(model)
 
     def show(self) -> Exhibit:
         """The model in words (`lines`), and its weights, rules or units as a DataFrame (`export`)."""

@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from fnett.cli.models import model_argument, reading_options
-from fnett.cli.output import note, print_grid, write
+from fnett.cli.output import note, print_frame, print_grid, write
 from fnett.report.grid import Grid
 
 if TYPE_CHECKING:
+    from fnett.control.following import Following
     from fnett.inversion import Solution
     from fnett.trained import TrainedModel
 
@@ -54,10 +55,15 @@ def _bounds(
     "targets",
     metavar="NAME=CELL",
     multiple=True,
-    required=True,
     callback=_cells,
     help="What the model should give: a class, a number, a fuzzy number, a label, or `at least` or `at most` "
     'one. For a fuzzy target, NAME_hi or NAME_lo caps one end, as in "o3_hi=at most 60".',
+)
+@click.option(
+    "--follow",
+    metavar="FILE",
+    type=click.Path(path_type=Path),
+    help="identify: measured rows, then rows with targets and no inputs. It is written back with the inputs.",
 )
 @click.option(
     "--fix",
@@ -102,6 +108,7 @@ def invert(
     trainer: str | None,
     plugins: tuple[Path, ...],
     targets: dict[str, str],
+    follow: Path | None,
     fixed: dict[str, str | None],
     bounds: dict[str, tuple[float, float]],
     near: Path | None,
@@ -112,7 +119,7 @@ def invert(
     form: str,
     **reading: Any,
 ) -> None:
-    """Find inputs for which a model gives a class, a value or a fuzzy number.
+    """Find inputs for which a model gives a class, a value or a fuzzy number, or follows a path.
 
     Inputs stay in their declared ranges, or else in those seen in training. A target out of reach gets the
     closest answer and exit status 1.
@@ -120,7 +127,14 @@ def invert(
     from fnett.trained import load
     from fnett.writing import frame_csv, json_text
 
+    if follow is None and not targets:
+        raise click.UsageError("give a --target, or for a dynamic model a path to --follow")
+    if follow is not None and (targets or fixed or near or words):
+        raise click.UsageError("--follow takes its targets, and any inputs that are fixed, from its file")
     trained = load(model, trainer, plugins)
+    if follow is not None:
+        _write_following(trained.follow(follow, bounds=bounds, tolerance=tolerance, **reading), form)
+        return
     case = None if near is None else trained.table(near, **reading)
     found = trained.invert(
         targets,
@@ -147,6 +161,23 @@ def _miss(trained: "TrainedModel", closest: "Solution") -> str:
     if trained.saved.task.name == "classify":
         return f"has the class {closest.outputs[trained.targets[0]]!r}"
     return f"misses it by {100 * closest.error:.3g}% of its training range"
+
+
+def _write_following(found: "Following", form: str) -> None:
+    from fnett.writing import frame_csv, json_text
+
+    if form == "table":
+        print_frame(found.table[found.predicted.notna().any(axis=1)])
+    elif form == "csv":
+        write(frame_csv(found.table))
+    else:
+        rows = found.table.astype(dict.fromkeys(found.table.select_dtypes("datetime"), str))
+        write(json_text({"reached": found.reached, "miss": found.miss, "rows": rows.to_dict("records")}))
+    miss = f"{100 * found.miss:.3g}% of the target's training range"
+    if not found.reached:
+        note(f"The path is out of reach. The closest inputs found miss it by {miss}, at line {found.line}.")
+        sys.exit(1)
+    note(f"The model follows the path within {miss}.")
 
 
 def _grid(solution: "Solution", title: str) -> Grid:

@@ -7,6 +7,7 @@ import numpy as np
 
 from fnett.arrays import Floats, Ints
 from fnett.data.records import Records
+from fnett.data.series.stability import SHORT_RUN
 from fnett.data.splits import holdout
 from fnett.errors import InputError
 from fnett.interfaces.dynamic import Dynamic
@@ -90,23 +91,25 @@ class Bands(Stored):
 def optimism_of(
     model: Dynamic, records: Records, refit: Callable[[Records], Dynamic], longest: int | None
 ) -> Floats:
-    """How much larger errors are on held-out rows: as the trainer found, or else by one more fit."""
+    """How much larger errors are on held-out rows: as the trainer found, or else by one more fit.
+
+    That fit leaves out the last rows, and its errors there are set against the model's own.
+    """
     ratios = np.array(model.optimism or np.ones(model.outputs))
     if not model.optimism:
         sample = _sample(records)
         fitted, held = holdout(len(sample), _HELD_SHARE, None, groups=sample.groups)
+        rows, origins = np.intersect1d(_scored_rows(model, sample), held), np.arange(len(sample))
         try:
-            other = refit(sample.take(fitted))
+            other = refit(sample.take(fitted)) if len(rows) else model
         except InputError:  # too few rows to spare any
-            return ratios
-        rows, scaled = _scored_rows(other, sample), sample.scaled(other.scaler)
-        parts, origins = [np.intersect1d(rows, part) for part in (held, fitted)], np.arange(len(sample))
-        for part in parts:  # runs of one length, as errors may grow along them
-            origins[part] = sample.runs(part, longest or len(held)).origins
-        errors = np.abs(other.run(scaled, origins) - scaled.outputs)
-        if all(map(len, parts)):
-            unseen, seen = (errors[part].mean(axis=0) + _TINY for part in parts)
-            ratios = unseen / seen
+            other = model
+        origins[rows] = sample.runs(rows, longest if sample.inputs else SHORT_RUN).origins
+        unseen, seen = (
+            np.abs(m.unscaled(m.run(sample.scaled(m.scaler), origins)) - sample.outputs)[rows].sum(axis=0)
+            for m in (other, model)
+        )
+        ratios = unseen / (seen + _TINY * model.scaler.scale[model.inputs :])
     return np.asarray(np.clip(np.nan_to_num(ratios, nan=1.0), 1.0, _MOST_OPTIMISM))
 
 

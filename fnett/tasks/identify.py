@@ -10,6 +10,7 @@ import pandas as pd
 
 from fnett.arrays import Bools, Floats, Ints
 from fnett.control.bands import Bands, forecast, optimism_of
+from fnett.control.plant import Plant
 from fnett.control.residuals import residual_correlations
 from fnett.control.warmup import default_warmups, least_warmup, with_holes_filled
 from fnett.data.encoder import Encoder
@@ -24,7 +25,7 @@ from fnett.data.source import Shape, Source
 from fnett.data.table import Table
 from fnett.errors import InputError, log
 from fnett.interfaces.dynamic import Dynamic
-from fnett.interfaces.model import Names
+from fnett.interfaces.model import Exhibit, Names
 from fnett.interfaces.trainer import Fit
 from fnett.numerics.conformal import SCORED_LEVEL, band_scores
 from fnett.tasks.contract import BAND_SCORES, Evaluation, PredictOptions, Score, Task
@@ -114,6 +115,13 @@ class IdentifyTask(Task[Records, Dynamic]):
     def rows_needed(self, model: Dynamic) -> int:
         """The shortest warm-up that does no harm."""
         return model.for_warmup(1).memory if self.least_warmup is None else self.least_warmup
+
+    def plant(self, model: Dynamic) -> Plant:
+        return Plant(model, self.layout, self.rows_needed(model), self.unstable)
+
+    def show(self, model: Dynamic) -> Exhibit:
+        exhibit = super().show(model)
+        return replace(exhibit, lines=[*exhibit.lines, *self.plant(model).lines()])
 
     def evaluate(self, model: Dynamic, data: Records, warmup: int | None) -> Evaluation:
         labels, count = data.labels if isinstance(data, LabelledRecords) else {}, len(data)

@@ -5,12 +5,16 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.signal import lfilter
 
+from fnett.families.recurrent.arx import Arx
 from fnett.families.recurrent.lags import Lags
 from fnett.families.recurrent.network import NarxModel, Network
 from fnett.families.recurrent.trainer import standardise
+from fnett.interfaces.trainer import Fit
+from fnett.report.plots.identify import extremes
 from fnett.tasks.identify import IdentifyTask
-from tests.conftest import ROOT
+from tests.conftest import ROOT, read_output
 from tests.recurrent_cases import records, resonate
 
 U = np.random.default_rng(0).normal(size=200)
@@ -121,7 +125,16 @@ def test_the_report_draws_the_free_run_and_the_correlations(train, fnett):
     fnett("report", "out")
     page = Path("out/report.html").read_text(encoding="utf-8")
     assert "Free run on the test rows" in page
-    assert "Correlations of the one-step residuals" in page
+    for words in ("Correlations of the one-step residuals", "response to a step", "frequency response"):
+        assert words in page
+
+
+def test_a_long_run_is_drawn_whole_with_every_peak():
+    values = np.sin(np.arange(100_003) / 900)
+    values[[50_001, -1]] = 9, -9
+    kept = extremes(values)
+    assert len(kept) < 2500
+    assert {50_001, 100_002} <= set(kept)
 
 
 def test_the_robot_arm_is_read_as_downloaded_and_narx_meets_its_goal(public_data, fnett):
@@ -129,3 +142,98 @@ def test_the_robot_arm_is_read_as_downloaded_and_narx_meets_its_goal(public_data
     spec = ROOT / "experiments" / "benchmarks" / "robot-arm.yaml"
     fnett("train", spec, "--out", "out", "--jobs", 1, "--set", "seeds=[0]", "--set", "trainers=[narx]")
     assert pd.read_csv("out/results.csv")["test_rmse"][0] < 0.0065
+
+
+def test_a_forecast_starts_from_all_measured_rows_even_past_a_hole(train, predict):
+    train()
+    bumped = RECORD["y"] + 5 * (RECORD["t"] >= 148)
+    plan = RECORD.assign(y=bumped.where(RECORD["t"] < 150))
+    expected = predict(plan, "--warmup", 150)
+    assert expected[150] > RECORD["y"][150] + 1
+    pd.testing.assert_series_equal(predict(plan), expected)
+    pd.testing.assert_series_equal(predict(plan.assign(y=plan["y"].where(plan["t"] != 70))), expected)
+    exact = RECORD.assign(y=RECORD["y"].where((RECORD["t"] < 150) & (RECORD["t"] != 148)))
+    np.testing.assert_allclose(predict(exact)[150:], RECORD["y"][150:], atol=1e-6)
+
+
+def test_too_short_a_warm_up_is_refused_with_the_rows_that_are_needed(train, predict):
+    train()
+    plan = RECORD[50:].assign(y=RECORD["y"][50:51])
+    assert "needs 2 rows with measured outputs" in predict(plan, status=2)
+    assert predict(plan, "--warmup", 1)[1:].notna().all()
+
+
+def test_a_long_delay_is_scored_on_the_same_rows_as_a_short_model(train):
+    delayed = RECORD.assign(y=np.roll(resonate(U), 30))[30:]
+    trainers = [{"use": "arx", "label": str(lag), "lags": {"u": [lag], "y": [1, 2]}} for lag in (31, 1)]
+    results = train(delayed.to_csv(index=False), trainers=trainers, split={"test_fraction": 0.3})
+    results = results.set_index("trainer").loc[[31, 1]]
+    assert results["test_rmse"][31] < 1e-6 < results["test_rmse"][1]
+    assert results["test_last_value_rmse"].nunique() == 1
+
+
+def test_predictions_carry_the_time_in_the_files_order_and_a_gap_begins_a_stretch(train, fnett):
+    record = RECORD.assign(t=pd.date_range("2026-03-01", periods=200, freq="10min").astype(str))
+    train(record[::-1].to_csv(index=False), split={"test_fraction": 0.3})
+    stored = pd.read_csv(next(Path("out").glob("runs/*/predictions.csv")))
+    assert list(stored["t"]) == list(record["t"][140:])
+    assert list(stored["row"]) == list(range(59, -1, -1))
+    new = record.assign(u=record["u"].where(record.index != 120)).drop(index=range(60, 70))[::-1]
+    new.to_csv("new.csv", index=False)
+    found = read_output(fnett("predict", "out", "new.csv")).set_axis(new.index)
+    assert list(found["t"]) == list(new["t"])
+    assert sorted(found.index[found["y"].isna()]) == [0, 1, 70, 71, 120, 121, 122]
+    assert (found["y"] - new["y"]).abs().max() < 1e-6
+
+
+def lagging(step, seconds=400):
+    """y' = (u - y) / 8 under inputs that are held for 20 s."""
+    t = np.arange(0, seconds, step)
+    u, pole = U[(t // 20).astype(int)], np.exp(-step / 8)
+    return pd.DataFrame({"t": t, "u": u, "y": lfilter([0, 1 - pole], [1, -pole], u)})
+
+
+@pytest.mark.parametrize("step", [0.25, 0.4, 2.0])
+def test_another_rate_is_resampled_where_that_is_sound_and_else_refused(train, predict, step):
+    train(lagging(1.0).to_csv(index=False), trainers=[{"use": "arx", "lags": [1]}])
+    new = lagging(step)[:-5]
+    found = predict(new)
+    assert found.isna().sum() <= 4
+    assert np.sqrt(np.mean((found - new["y"]) ** 2)) < 0.01 * new["y"].std()
+    rough = new.assign(u=np.random.default_rng(1).normal(size=len(new)))
+    assert "The model needs a row every 1 s" in predict(rough, status=2)
+
+
+def test_a_test_file_at_another_rate_is_resampled(train):
+    lagging(0.5, 200).to_csv("fast.csv", index=False)
+    split = {"test": {"file": "fast.csv"}}
+    results = train(lagging(1.0).to_csv(index=False), trainers=[{"use": "arx", "lags": [1]}], split=split)
+    assert results["test_rmse"][0] < 1e-6
+
+
+def test_a_file_without_the_recording_column_is_refused_unless_it_is_one_recording(train, predict):
+    train(RECORD.assign(run="a").to_csv(index=False), recording="run")
+    assert "no column 'run'" in predict(RECORD, status=2)
+    np.testing.assert_allclose(predict(RECORD, "--one-recording")[2:], RECORD["y"][2:], atol=1e-6)
+
+
+def test_a_category_among_the_inputs_acts_by_its_name(train, fnett):
+    valve = np.where(U > 0, "open", "shut")
+    record = RECORD.assign(u=valve, y=lfilter([0, 2], [1, -0.5], valve == "shut"))
+    assert train(record.to_csv(index=False), trainers=[{"use": "arx", "lags": [1]}])["train_rmse"][0] < 1e-6
+    assert "+ 2 [u is shut](k-1)" in fnett("show", "out").stdout
+
+
+def test_an_unstable_plant_is_ranked_by_short_runs(train, fnett):
+    y = lfilter([0, 0.5], [1, -0.5], U) + np.random.default_rng(1).normal(0, 0.001, 200)
+    trainers = [{"use": "arx", "label": "static", "lags": {"u": [0], "y": []}}, {"use": "arx", "lags": [1]}]
+    record = RECORD.assign(u=U - 1.2 * y, y=y).to_csv(index=False)
+    results = train(record, trainers=trainers).set_index("trainer")
+    assert set(results["status"]) == {"ok"}
+    assert results["train_rmse"]["arx"] > results["train_rmse"]["static"]
+    assert "arx *" in fnett("compare", "out").stdout
+
+
+def test_a_model_that_runs_along_its_training_rows_worse_than_their_mean_is_not_ok(train, monkeypatch):
+    monkeypatch.setattr(Arx, "fit", lambda *_: Fit(linear_model(1.0, 0.0, 0.0)))
+    assert list(train()["status"]) == ["diverged"]

@@ -29,6 +29,11 @@ class Layout:
     def inputs(self) -> tuple[str, ...]:
         return tuple(column.name for column in self.encoder.inputs)
 
+    @property
+    def seconds(self) -> float | None:
+        """The sample time, if it is known to be in seconds."""
+        return self.sample_time if self.clock is None or self.clock.unit else None
+
     def arrange(self, table: Table, one_recording: bool = False) -> tuple[Clock | None, Timeline]:
         """The table's clock and its order. The timeline has a step only if it must be resampled."""
         recording = None if one_recording else self.recording

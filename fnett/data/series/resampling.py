@@ -30,13 +30,14 @@ class Resampling:
     """Which of the new rows begin a stretch."""
 
     @classmethod
-    def of(cls, seconds: Floats, starts: Bools, step: float) -> Self:
+    def of(cls, seconds: Floats, starts: Bools, step: float, cover: bool) -> Self:
+        """With `cover` the new rows reach to the last old one or past it. Without, they never pass it."""
         stretch, first = np.cumsum(starts) - 1, np.flatnonzero(starts)
         since = np.round((seconds - seconds[first][stretch]) / step, 6)
         spans = np.maximum.reduceat(since, first)
         if spans.sum() > _MOST_ROWS:
             raise InputError(f"resampling every {step:g} s would make more than {_MOST_ROWS:,} rows")
-        counts = np.round(spans).astype(np.int64) + 1
+        counts = (np.ceil(spans) if cover else np.floor(spans)).astype(np.int64) + 1
         begins = np.cumsum(counts + 1) - counts - 1
         ages = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
         return cls(since + begins[stretch], np.repeat(begins, counts) + ages.astype(float), ages == 0)

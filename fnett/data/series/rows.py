@@ -74,10 +74,10 @@ class Series:
     ) -> tuple[Self, Resampling]:
         """At even steps of so many seconds. With `advice` it is refused where that is not sound.
 
-        `spreads` are the outputs' standard deviations, where these rows are too few to show them.
+        Rows to predict come with the outputs' standard deviations in training, as `spreads`.
         """
         assert self.seconds is not None
-        grid = Resampling.of(self.seconds, self.starts, step)
+        grid = Resampling.of(self.seconds, self.starts, step, cover=spreads is not None)
         inputs, held = len(self.cells.levels), self._at(grid.sources, grid.starts)
         old, new = np.hstack([self.cells.values, self.outputs]), np.hstack([held.cells.values, held.outputs])
         spreads = np.append(

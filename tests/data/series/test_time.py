@@ -170,9 +170,9 @@ UNEVEN = {
 @pytest.mark.parametrize("kind", UNEVEN)
 def test_uneven_sampling_is_resampled_where_that_is_sound_and_else_refused(kind):
     series = read(slow_wave(UNEVEN[kind]))
-    expected = slow_wave(UNEVEN[kind][0] + series.sample_time * np.arange(len(series)))[:-1]
-    np.testing.assert_allclose(series.outputs[:-1, 0], expected["y"], atol=1e-3)
-    np.testing.assert_allclose(series.cells.values[:-1, 0], expected["u"], atol=1e-3)
+    expected = slow_wave(UNEVEN[kind][0] + series.sample_time * np.arange(len(series)))
+    np.testing.assert_allclose(series.outputs[:, 0], expected["y"], atol=1e-3)
+    np.testing.assert_allclose(series.cells.values[:, 0], expected["u"], atol=1e-3)
     rough = plant().assign(time=UNEVEN[kind])
     with pytest.raises(InputError, match=r"unevenly sampled, and 'u' changes too much.*data\.sample_time"):
         read(rough)
