@@ -32,8 +32,8 @@ _OFFERS = {
             "experiment.expert_cases.ExpertCases",
         ),
     ),
-    "classify": _Offer(("sugeno", "baselines"), ("pests.Pests",)),
-    "regress": _Offer(("sugeno", "baselines")),
+    "classify": _Offer(("sugeno", "rules", "baselines"), ("pests.Pests",)),
+    "regress": _Offer(("sugeno", "rules", "baselines")),
     "cluster": _Offer(("som",), ("blobs.Blobs",)),
     "decode": _Offer(("som",), ("fh_cdma.FhCdma",)),
     "identify": _Offer(

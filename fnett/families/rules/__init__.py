@@ -1,0 +1,1 @@
+"""Short additive rules whose printed text is the whole model."""

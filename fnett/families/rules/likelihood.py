@@ -1,0 +1,111 @@
+"""How well scores (outputs, rows) explain the rows, as a negative log-likelihood."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar, Self
+
+import numpy as np
+
+from fnett.arrays import Floats, Ints
+from fnett.families.rules import settings
+
+
+class Likelihood(ABC):
+    points_prior: ClassVar[float]
+    confidences: ClassVar[tuple[float, ...]] = (1.0,)
+    """Factors on the scores, of which held-out rows take the best."""
+    negligible: ClassVar[float] = 0.0
+    """A share of the loss without rules, for which nobody would read more of them."""
+
+    @abstractmethod
+    def take(self, rows: Ints) -> Self: ...
+
+    @abstractmethod
+    def base(self) -> Floats:
+        """The best constant scores."""
+
+    @abstractmethod
+    def loss(self, scores: Floats) -> tuple[float, Floats]:
+        """With its gradient."""
+
+    @abstractmethod
+    def curvature(self, scores: Floats) -> Floats:
+        """The diagonal of the Gauss-Newton Hessian."""
+
+    @abstractmethod
+    def row_losses(self, scores: Floats) -> Floats:
+        """(rows,): by these, held-out rows choose the count of rules."""
+
+
+@dataclass(frozen=True)
+class Gaussian(Likelihood):
+    """rows / 2 x log(mean squared error), summed over targets: the noise is estimated with the rules."""
+
+    points_prior = settings.VALUE_POINTS_PRIOR
+
+    targets: Floats
+    """(outputs, rows), standardised."""
+
+    def take(self, rows: Ints) -> Self:
+        return type(self)(np.ascontiguousarray(self.targets[:, rows]))
+
+    def base(self) -> Floats:
+        return np.asarray(self.targets.mean(axis=1))
+
+    def _noise(self, errors: Floats) -> Floats:
+        return np.asarray(np.mean(errors * errors, axis=1, keepdims=True) + settings.LEAST_NOISE)
+
+    def loss(self, scores: Floats) -> tuple[float, Floats]:
+        errors = scores - self.targets
+        noise = self._noise(errors)
+        return float(errors.shape[1] / 2 * np.log(noise).sum()), errors / noise
+
+    def curvature(self, scores: Floats) -> Floats:
+        return np.ones_like(scores) / self._noise(scores - self.targets)
+
+    def row_losses(self, scores: Floats) -> Floats:
+        return np.asarray(((scores - self.targets) ** 2).sum(axis=0))
+
+
+@dataclass(frozen=True)
+class Softmax(Likelihood):
+    """The weighted sum over rows of -log softmax(scores)[label]."""
+
+    points_prior = settings.CLASS_POINTS_PRIOR
+    confidences = settings.CONFIDENCES
+    negligible = settings.NEGLIGIBLE_FOR_CLASSES
+
+    labels: Ints
+    class_weights: Floats
+
+    def take(self, rows: Ints) -> Self:
+        return type(self)(self.labels[rows], self.class_weights)
+
+    def base(self) -> Floats:
+        counts = np.bincount(self.labels, minlength=len(self.class_weights))
+        return np.log((counts + 0.5) * self.class_weights)
+
+    def loss(self, scores: Floats) -> tuple[float, Floats]:
+        gradient, own = softmax(scores), (self.labels, np.arange(len(self.labels)))
+        weights = self.class_weights[self.labels]
+        loss = -weights @ np.log(gradient[own] + 1e-300)
+        gradient[own] -= 1
+        gradient *= weights
+        return float(loss), gradient
+
+    def curvature(self, scores: Floats) -> Floats:
+        # The diagonal alone ignores that raising one class lowers the others, which this factor restores.
+        shares, classes = softmax(scores), len(scores)
+        return shares * (1 - shares) * (self.class_weights[self.labels] * classes / (classes - 1))
+
+    def row_losses(self, scores: Floats) -> Floats:
+        """The Brier score, on which a few confident mistakes weigh less than on the log loss."""
+        errors = softmax(scores)
+        errors[self.labels, np.arange(len(self.labels))] -= 1
+        return np.asarray((errors**2).sum(axis=0) * self.class_weights[self.labels])
+
+
+def softmax(scores: Floats) -> Floats:
+    """Over the first axis."""
+    powers = np.exp(scores - scores.max(axis=0))
+    return np.asarray(powers / powers.sum(axis=0))

@@ -1,0 +1,97 @@
+"""Growing rules one at a time, and choosing their count on held-out rows."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from fnett.arrays import Floats, Ints
+from fnett.data.splits import Split
+from fnett.families.rules import settings
+from fnett.families.rules.candidates import Candidates
+from fnett.families.rules.objective import Objective
+from fnett.families.rules.table import RuleTable
+from fnett.interfaces.trainer import OnStep
+from fnett.numerics.gain import paired_lead
+from fnett.numerics.threads import each
+
+
+def grow(objective: Objective) -> Iterator[RuleTable]:
+    """The best rules found of each count, from none upward, without end.
+
+    It is a floating search (Pudil and others 1994): where a new rule makes an old one nearly useless, the old
+    one goes, which also lets a rule gain or change a condition.
+    """
+    candidates = Candidates(objective)
+    rules, loss = objective.refit(objective.no_rules())
+    exchanges = 0
+    while (extended := candidates.add_best(rules)) is not None:
+        more, more_loss = objective.refit(extended)
+        if exchanges < settings.EXCHANGES and (fewer := _less_one(objective, more, loss - more_loss)):
+            fewer, fewer_loss = objective.refit(fewer)
+            if fewer_loss < loss:
+                rules, loss, exchanges = fewer, fewer_loss, exchanges + 1
+                continue
+        yield rules
+        rules, loss, exchanges = more, more_loss, 0
+    while True:
+        yield rules
+
+
+def _less_one(objective: Objective, rules: RuleTable, gain: float) -> RuleTable | None:
+    """Without the old rule that is least missed, if it is missed by less than the newest one's `gain`.
+
+    The others' points make up for it, as in Hassibi and Stork's optimal brain surgeon (1993).
+    """
+    if len(rules) < 2:
+        return None
+    strengths = objective.strengths(rules)
+    curvature = objective.likelihood.curvature(objective.scores(rules, strengths))
+    inverses = np.linalg.inv(objective.grams(strengths, curvature))
+    variances = inverses.diagonal(axis1=1, axis2=2)[:, 1:].T
+    missed = (rules.points**2 / (2 * variances)).sum(axis=1) - settings.CONDITION_COST * np.bincount(rules.rule)
+    worst = int(missed[:-1].argmin())
+    if missed[worst] >= gain:
+        return None
+    change = -(inverses[:, 1 + worst].T * rules.points[worst] / variances[worst])
+    adapted = rules.but(base=rules.base + change[0], points=rules.points + change[1:])
+    return adapted.take(np.delete(np.arange(len(rules)), worst))
+
+
+class Choice(NamedTuple):
+    rules: RuleTable
+    """Grown on all rows."""
+    held: Ints
+    scores: Floats
+    """(outputs, held rows), by as many rules that were grown without those rows."""
+    confidence: float
+    """The factor on the scores that suits the held rows best."""
+
+
+def choose_rules(objective: Objective, splits: list[Split], most: int, on_step: OnStep) -> Choice:
+    """The fewest rules that held-out rows cannot tell from the best count."""
+    held = np.concatenate([rows for _, rows in splits])
+    judge = objective.likelihood.take(held)
+    # The search on all rows keeps pace with the folds', so that it shares the cores with them.
+    searches = [grow(objective), *(grow(objective.take(fitted)) for fitted, _ in splits)]
+    unseen = [objective.columns.T[rows] for _, rows in splits]
+    path, losses, best = [], [], 0
+    for count in range(most + 1):
+        whole, *parts = each(next, searches)
+        scores = np.vstack([part.scores(rows) for part, rows in zip(parts, unseen, strict=True)]).T
+        tried = {factor: judge.row_losses(factor * scores) for factor in judge.confidences}
+        confidence = min(tried, key=lambda factor: tried[factor].mean())
+        path.append(Choice(whole, held, scores, confidence))
+        losses.append(tried[confidence])
+        on_step(loss=float(losses[-1].mean()), rules=count)
+        if losses[-1].mean() < losses[best].mean():
+            best = count
+        if count - best >= settings.PATIENCE:
+            break
+    least = losses[best].mean()
+    margin = max(settings.NEGLIGIBLE * least, judge.negligible * losses[0].mean())
+    return next(
+        choice
+        for choice, own in zip(path, losses, strict=True)
+        if own.mean() <= least + margin or paired_lead(losses[best], own) < settings.LEAD
+    )
