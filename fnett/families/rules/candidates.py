@@ -8,6 +8,7 @@ from fnett.arrays import Floats, Ints
 from fnett.families.rules import settings
 from fnett.families.rules.objective import Objective
 from fnett.families.rules.table import RuleTable
+from fnett.numerics.ridge import solve_ridge
 
 
 class Candidates:
@@ -34,30 +35,41 @@ class Candidates:
         A rule's gain is g^2 / 2h summed over the outputs, for the slope g and the curvature h of the loss in
         its points, once the present rules' points have adapted.
         """
+        if not len(self.feature):
+            return None
         objective = self.objective
         strengths = objective.strengths(rules)
         scores = objective.scores(rules, strengths)
         slope, curvature = objective.likelihood.loss(scores)[1], objective.likelihood.curvature(scores)
         stems = _stems(rules)
         degrees = np.array([rules.degree(own, objective.columns.T) for own in range(len(rules.rule))])
-        reach = np.array([degrees[stem].prod(axis=0) if len(stem) else np.ones(len(scores.T)) for stem in stems])
-        costs = settings.CONDITION_COST * np.array([len(stem) for stem in stems])
-        stem, condition = self._shortlist(reach, costs, slope, curvature)
+        reach = np.array(
+            [degrees[stem].prod(axis=0) if len(stem) else np.ones(len(scores.T)) for stem in stems]
+        )
+        costs = objective.prior.condition_cost * np.array([len(stem) for stem in stems])
+        # A rule names an input once: it reads better, and a .fis file can hold no more.
+        named = np.array([np.isin(self.feature, rules.feature[stem]) for stem in stems])
+        barred = np.where(named, np.inf, costs[:, None])
+        stem, condition = self._shortlist(reach, barred, slope, curvature)
 
         rising = reach[stem] * self.degrees[condition]
         tried = np.vstack([rising, reach[stem] - rising])
         stem, condition, sign = np.tile(stem, 2), np.tile(condition, 2), np.repeat([1.0, -1.0], len(stem))
         design = np.vstack([np.ones(len(scores.T)), strengths])
         shared = np.array([(design * own) @ tried.T for own in curvature])
-        explained = (shared * np.linalg.solve(objective.grams(strengths, curvature), shared)).sum(axis=1)
-        bends = curvature @ (tried**2).T - explained + objective.ridge
+        # With the prior's ridge in this projection, a copy of a rule would gain by sharing its points.
+        overlaps = solve_ridge(np.array([(design * own) @ design.T for own in curvature]), shared, 1e-3)
+        pulls = slope @ tried.T - ((slope @ design.T)[:, None] @ overlaps)[:, 0]
+        bends = curvature @ (tried**2).T - (shared * overlaps).sum(axis=1) + objective.ridge
         # Of a condition and its opposite, which often gain the same, the one that covers fewer rows wins.
-        gains = ((slope @ tried.T) ** 2 / (2 * bends)).sum(axis=0) * (1 - 0.01 * tried.mean(axis=1)) - costs[stem]
-        for best in np.argsort(-gains, kind="stable"):
-            kept, new = stems[stem[best]], condition[best]
-            if not ((rules.feature[kept] == self.feature[new]) & (rules.sign[kept] == sign[best])).any():
-                return rules.with_rule(kept, self.feature[new], sign[best], self.threshold[new], self.width[new])
-        return None
+        gains = (pulls**2 / (2 * bends)).sum(axis=0) * (1 - 0.01 * tried.mean(axis=1)) - barred[
+            stem, condition
+        ]
+        best = gains.argmax()
+        new = condition[best]
+        return rules.with_rule(
+            stems[stem[best]], self.feature[new], sign[best], self.threshold[new], self.width[new]
+        )
 
     def _shortlist(self, reach: Floats, costs: Floats, slope: Floats, curvature: Floats) -> tuple[Ints, Ints]:
         """The best pairs of a stem and a condition, each feature once for a stem, by a cheaper gain: only the
@@ -67,27 +79,34 @@ class Candidates:
         weights = reach**2 * (curvature / shares[:, None]).mean(axis=0).astype(np.float32)
         totals, sums = weights.sum(axis=1, keepdims=True) + 1e-6, weights @ self.degrees.T
         spreads = np.maximum(weights @ self.squares.T - sums**2 / totals, 0)
-        gains = np.zeros_like(sums) - costs[:, None]
+        gains = -costs
         for own, share in zip(slope.astype(np.float32), shares, strict=True):
             pulls = reach * own
             centred = pulls @ self.degrees.T - pulls.sum(axis=1, keepdims=True) * sums / totals
             gains += centred**2 / (2 * (share * spreads + self.objective.ridge))
         starts = np.flatnonzero(np.diff(self.feature, prepend=-1))
-        tops = np.maximum.reduceat(gains, starts, axis=1) if len(starts) else gains
-        stem, place = np.unravel_index(np.argsort(-tops, axis=None, kind="stable")[: settings.SHORTLIST], tops.shape)
+        tops = np.maximum.reduceat(gains, starts, axis=1)
+        stem, place = np.unravel_index(
+            np.argsort(-tops, axis=None, kind="stable")[: settings.SHORTLIST], tops.shape
+        )
         ends = np.r_[starts[1:], len(self.feature)]
-        best = [starts[at] + gains[own, starts[at] : ends[at]].argmax() for own, at in zip(stem, place, strict=True)]
+        best = [
+            starts[at] + gains[own, starts[at] : ends[at]].argmax()
+            for own, at in zip(stem, place, strict=True)
+        ]
         return stem, np.array(best, dtype=np.int64)
 
 
 def _shapes(column: Floats, indicator: bool) -> list[tuple[float, float]]:
-    """(threshold, width) pairs: a ramp across each two slices of the rows, across each four, and across all."""
+    """(threshold, width) pairs: ramps across a fifth of the rows, across half, and across all."""
     if column.min() == column.max():
         return []
     if indicator:
         return [(0.5, 0.0)]
     edges = np.quantile(column, np.linspace(0.01, 0.99, settings.THRESHOLDS + 2))
-    pairs = {(low, high) for span in (2, 5, len(edges) - 1) for low, high in zip(edges, edges[span:], strict=False)}
+    pairs = {
+        (low, high) for span in (2, 5, len(edges) - 1) for low, high in zip(edges, edges[span:], strict=False)
+    }
     pairs = {(low, high) for low, high in pairs if high > low} or {(column.min(), column.max())}
     return [((low + high) / 2, (high - low) / 2) for low, high in sorted(pairs)]
 

@@ -9,7 +9,9 @@ _RULES = "f8[:, ::1], i8[::1], i8[::1], f8[::1], f8[::1]"
 
 
 @kernel(f"f8[:, ::1]({_RULES}, i8)")
-def strengths(columns: Floats, rule: Ints, feature: Ints, threshold: Floats, slope: Floats, rules: int) -> Floats:
+def strengths(
+    columns: Floats, rule: Ints, feature: Ints, threshold: Floats, slope: Floats, rules: int
+) -> Floats:
     """(rules, rows): the product of clip(1/2 + slope (x - threshold), 0, 1) over each rule's conditions."""
     found = np.ones((rules, columns.shape[1]))
     for c in range(len(rule)):
@@ -36,7 +38,13 @@ def pull_back(
     """
     sums = np.zeros((2, len(rule)))
     for c in range(len(rule)):
-        x, own, weight, t, s = columns[feature[c]], strength[rule[c]], weights[rule[c]], threshold[c], slope[c]
+        x, own, weight, t, s = (
+            columns[feature[c]],
+            strength[rule[c]],
+            weights[rule[c]],
+            threshold[c],
+            slope[c],
+        )
         by_threshold = by_width = 0.0
         for i in range(len(x)):
             rise = s * (x[i] - t)

@@ -11,7 +11,8 @@ from fnett.families.rules import settings
 
 
 class Likelihood(ABC):
-    points_prior: ClassVar[float]
+    usual_points: ClassVar[float] = 1.0
+    """The size of a strong effect."""
     confidences: ClassVar[tuple[float, ...]] = (1.0,)
     """Factors on the scores, of which held-out rows take the best."""
     negligible: ClassVar[float] = 0.0
@@ -41,8 +42,6 @@ class Likelihood(ABC):
 class Gaussian(Likelihood):
     """rows / 2 x log(mean squared error), summed over targets: the noise is estimated with the rules."""
 
-    points_prior = settings.VALUE_POINTS_PRIOR
-
     targets: Floats
     """(outputs, rows), standardised."""
 
@@ -71,7 +70,7 @@ class Gaussian(Likelihood):
 class Softmax(Likelihood):
     """The weighted sum over rows of -log softmax(scores)[label]."""
 
-    points_prior = settings.CLASS_POINTS_PRIOR
+    usual_points = 2.0  # odds of 7 to 1
     confidences = settings.CONFIDENCES
     negligible = settings.NEGLIGIBLE_FOR_CLASSES
 

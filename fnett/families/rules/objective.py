@@ -1,6 +1,6 @@
 """What the rules minimise on some rows, and refitting all their numbers to it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -18,8 +18,10 @@ _SHARPEST = 1e-9  # the width, in spreads, at which the kernels take a step
 
 @dataclass(frozen=True)
 class Objective:
-    """The negative log-likelihood, plus a cost for each condition, plus Gaussian priors on the points, on
-    each threshold's distance from its input's median, and on the logarithm of each width over its spread.
+    """The negative log-likelihood, plus a cost for each condition, plus three priors.
+
+    A rule's points follow Student's t, whose heavy tails let one rule be strong rather than be repeated. The
+    logarithm of a width is Gaussian about the input's spread. A ramp's ends are drawn into the input's range.
     """
 
     columns: Floats
@@ -27,15 +29,16 @@ class Objective:
     indicators: Bools
     """The features that are 0 or 1. A condition on one has nothing to fit."""
     likelihood: Likelihood
+    prior: settings.Prior = settings.PRIORS[0]
 
     def take(self, rows: Ints) -> "Objective":
-        return Objective(
-            np.ascontiguousarray(self.columns[:, rows]), self.indicators, self.likelihood.take(rows)
-        )
+        columns = np.ascontiguousarray(self.columns[:, rows])
+        return replace(self, columns=columns, likelihood=self.likelihood.take(rows))
 
     @cached_property
-    def medians(self) -> Floats:
-        return np.asarray(np.median(self.columns, axis=1))
+    def ranges(self) -> Floats:
+        """(2, features)"""
+        return np.array([self.columns.min(axis=1), self.columns.max(axis=1)])
 
     @cached_property
     def spreads(self) -> Floats:
@@ -46,7 +49,14 @@ class Objective:
 
     @property
     def ridge(self) -> float:
-        return self.likelihood.points_prior**-2
+        """The prior's precision for a rule that has no points yet."""
+        return (self.prior.points * self.likelihood.usual_points) ** -2
+
+    def _ridges(self, rules: RuleTable) -> Floats:
+        """(rules,): the prior's pull on each rule's points, for each point."""
+        return np.asarray(
+            self.ridge / (1 + self.ridge * (rules.points**2).sum(axis=1) / settings.POINTS_TAIL)
+        )
 
     def no_rules(self) -> RuleTable:
         base, none, nowhere = self.likelihood.base(), np.empty(0), np.empty(0, dtype=np.int64)
@@ -67,14 +77,10 @@ class Objective:
         strengths = self.strengths(rules) if strengths is None else strengths
         return np.asarray(rules.base[:, None] + rules.points.T @ strengths)
 
-    def misfit(self, rules: RuleTable) -> float:
-        """The likelihood's part alone."""
-        return self.likelihood.loss(self.scores(rules))[0]
-
-    def grams(self, strengths: Floats, curvature: Floats) -> Floats:
+    def grams(self, rules: RuleTable, strengths: Floats, curvature: Floats) -> Floats:
         """(outputs, 1 + rules, 1 + rules): the Hessian over the base and the points of each output."""
         design = np.vstack([np.ones(strengths.shape[1]), strengths])
-        ridge = np.diag(np.r_[1e-3, np.full(len(strengths), self.ridge)])
+        ridge = np.diag(np.r_[1e-3, self._ridges(rules)])
         return np.array([(design * own) @ design.T + ridge for own in curvature])
 
     def loss(self, rules: RuleTable) -> tuple[float, Floats, Floats]:
@@ -82,22 +88,33 @@ class Objective:
         shape = self._shape(rules)
         strengths = kernels.strengths(*shape, len(rules))
         loss, by_score = self.likelihood.loss(self.scores(rules, strengths))
-        by_points = np.vstack([by_score.sum(axis=1), strengths @ by_score.T + self.ridge * rules.points])
+        ridges = self._ridges(rules)
+        loss += settings.POINTS_TAIL / 2 * np.log(self.ridge / ridges).sum()
+        by_points = np.vstack([by_score.sum(axis=1), strengths @ by_score.T + ridges[:, None] * rules.points])
         by_shape = kernels.pull_back(*shape, strengths, rules.points @ by_score, False)
-        spreads, soft = self.spreads[rules.feature], rules.width > 0
-        offsets = soft * np.array(
-            [rules.threshold - self.medians[rules.feature], np.log(np.where(soft, rules.width / spreads, 1))]
+        prior, prior_by_shape = self._shape_prior(rules)
+        return (
+            float(loss + prior + self.prior.condition_cost * len(rules.rule)),
+            by_points,
+            by_shape + prior_by_shape,
         )
-        pulls = offsets * self._precisions(rules)
-        loss += (self.ridge * np.vdot(rules.points, rules.points) + np.vdot(offsets, pulls)) / 2
-        return float(loss + settings.CONDITION_COST * len(rules.rule)), by_points, by_shape + pulls
 
-    def _precisions(self, rules: RuleTable) -> Floats:
-        spreads = self.spreads[rules.feature]
-        return np.array([settings.THRESHOLD_PRIOR * spreads, np.full(len(spreads), settings.WIDTH_PRIOR)]) ** -2
+    def _shape_prior(self, rules: RuleTable) -> tuple[float, Floats]:
+        spreads, (low, high) = self.spreads[rules.feature], self.ranges[:, rules.feature]
+        softness = np.log(np.where(rules.width > 0, rules.width / spreads, 1)) / self.prior.width
+        unit = settings.OVERSHOOT_PRIOR * spreads
+        below = np.maximum(low - rules.threshold + rules.width, 0) / unit
+        above = np.maximum(rules.threshold + rules.width - high, 0) / unit
+        by_width = softness / self.prior.width + (below + above) * rules.width / unit
+        prior = softness @ softness + below @ below + above @ above
+        return float(prior / 2), np.array([(above - below) / unit, by_width])
 
     def refit(
-        self, rules: RuleTable, steps: int = settings.REFIT_STEPS, free: Bools | None = None, shapes: bool = True
+        self,
+        rules: RuleTable,
+        steps: int = settings.REFIT_STEPS,
+        free: Bools | None = None,
+        shapes: bool = True,
     ) -> tuple[RuleTable, float]:
         """By L-BFGS, in coordinates that whiten the points and give each threshold and width unit curvature.
 
@@ -109,7 +126,9 @@ class Objective:
         if free is not None:
             moving[:, 1:] = free.T
         both = moving[:, :, None] & moving[:, None, :]
-        factors = np.linalg.cholesky(np.where(both, self.grams(strengths, curvature), np.eye(1 + len(rules))))
+        factors = np.linalg.cholesky(
+            np.where(both, self.grams(rules, strengths, curvature), np.eye(1 + len(rules)))
+        )
         whiten = np.array([dtrtri(factor, lower=True)[0] for factor in factors]) * both
         bends = kernels.pull_back(*self._shape(rules), strengths, rules.points**2 @ curvature, True)
         # A new rule has no points and so no curvature yet: this keeps its first steps short.
@@ -128,7 +147,9 @@ class Objective:
 
         def loss_and_gradient(step: Floats) -> tuple[float, Floats]:
             loss, by_points, by_shape = self.loss(moved(step))
-            return loss, np.concatenate([(whiten @ by_points.T[:, :, None]).ravel(), (by_shape * units).ravel()])
+            return loss, np.concatenate(
+                [(whiten @ by_points.T[:, :, None]).ravel(), (by_shape * units).ravel()]
+            )
 
         best = minimise(lbfgs(loss_and_gradient, np.zeros(moving.size + units.size)), steps=steps)
         return moved(best.x), best.loss

@@ -23,14 +23,15 @@ def with_round_conditions(objective: Objective, rules: RuleTable) -> RuleTable:
     loss = objective.loss(rules)[0]
     for condition in np.flatnonzero(rules.width):
         width, own = rules.width[condition], np.arange(len(rules.rule)) == condition
+        may_be_step = width < settings.SHARP * objective.spreads[rules.feature[condition]]
         for name in ("threshold", "width"):
             values = getattr(rules, name)
             for value in dict.fromkeys(round_numbers(values[condition], 3 * width)):
                 trial = rules.but(**{name: np.where(own, value, values)})
-                if trial.width[condition] or width < settings.SHARP * objective.spreads[rules.feature[condition]]:
-                    if (trial_loss := objective.loss(trial)[0]) <= loss + 2 * settings.ROUNDING_COST:
-                        rules, loss = trial, trial_loss
-                        break
+                trial_loss = objective.loss(trial)[0] if may_be_step or trial.width[condition] else math.inf
+                if trial_loss <= loss + settings.ROUNDING_COST * 2:  # the points have yet to adapt
+                    rules, loss = trial, trial_loss
+                    break
     return rules
 
 
@@ -53,8 +54,13 @@ def with_round_points(
 ) -> RuleTable:
     """In the targets' own units, which are `offset` + `scale` x the scores."""
     slack = np.sqrt(2 * settings.ROUNDING_COST / _bends(objective, rules))
-    points = _rounded(rules.points * scale, np.minimum(slack[1:], np.abs(rules.points) / 4) * scale)
-    rules = objective.refit(rules.but(points=points / scale), free=np.zeros(points.shape, bool), shapes=False)[0]
+    sizes = np.abs(rules.points)
+    # Points change by a quarter at most, unless they are as nothing beside the others of their rule.
+    trifling = (sizes <= slack[1:]) & (sizes < sizes.max(axis=1, keepdims=True, initial=0) / 4)
+    points = _rounded(np.where(trifling, 0, rules.points) * scale, np.minimum(slack[1:], sizes / 4) * scale)
+    rules = objective.refit(
+        rules.but(points=points / scale), free=np.zeros(points.shape, bool), shapes=False
+    )[0]
     base = offset + scale * (rules.base - shiftable * rules.base.min())
     return rules.but(points=points, base=_rounded(base, np.minimum(slack[0], 0.25) * scale))
 
@@ -63,12 +69,12 @@ def _bends(objective: Objective, rules: RuleTable) -> Floats:
     """(1 + rules, outputs): the loss's curvature in the base and in each of the points."""
     strengths = objective.strengths(rules)
     curvature = objective.likelihood.curvature(objective.scores(rules, strengths))
-    return np.asarray(objective.grams(strengths, curvature).diagonal(axis1=1, axis2=2).T)
+    return np.asarray(objective.grams(rules, strengths, curvature).diagonal(axis1=1, axis2=2).T)
 
 
 def _rounded(values: Floats, slack: Floats) -> Floats:
     def roundest(value: float, slack: float) -> float:
         near = (own for own in round_numbers(value, 1e3 * slack) if abs(own - value) <= slack)
-        return next(near) if slack else value
+        return next(near, value) if slack else value
 
     return np.asarray(np.vectorize(roundest, otypes=[float])(values, slack))

@@ -1,6 +1,7 @@
 """Growing rules one at a time, and choosing their count on held-out rows."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -47,9 +48,11 @@ def _less_one(objective: Objective, rules: RuleTable, gain: float) -> RuleTable 
         return None
     strengths = objective.strengths(rules)
     curvature = objective.likelihood.curvature(objective.scores(rules, strengths))
-    inverses = np.linalg.inv(objective.grams(strengths, curvature))
+    inverses = np.linalg.inv(objective.grams(rules, strengths, curvature))
     variances = inverses.diagonal(axis1=1, axis2=2)[:, 1:].T
-    missed = (rules.points**2 / (2 * variances)).sum(axis=1) - settings.CONDITION_COST * np.bincount(rules.rule)
+    missed = (rules.points**2 / (2 * variances)).sum(axis=1) - objective.prior.condition_cost * np.bincount(
+        rules.rule
+    )
     worst = int(missed[:-1].argmin())
     if missed[worst] >= gain:
         return None
@@ -59,39 +62,52 @@ def _less_one(objective: Objective, rules: RuleTable, gain: float) -> RuleTable 
 
 
 class Choice(NamedTuple):
-    rules: RuleTable
-    """Grown on all rows."""
-    held: Ints
+    """A count of rules and a prior, with how they did on held-out rows."""
+
+    rules: int
+    prior: settings.Prior
     scores: Floats
-    """(outputs, held rows), by as many rules that were grown without those rows."""
+    """(outputs, held rows)"""
     confidence: float
-    """The factor on the scores that suits the held rows best."""
+    """The factor on the scores that suits those rows best."""
+    losses: Floats
 
 
-def choose_rules(objective: Objective, splits: list[Split], most: int, on_step: OnStep) -> Choice:
-    """The fewest rules that held-out rows cannot tell from the best count."""
-    held = np.concatenate([rows for _, rows in splits])
-    judge = objective.likelihood.take(held)
-    # The search on all rows keeps pace with the folds', so that it shares the cores with them.
-    searches = [grow(objective), *(grow(objective.take(fitted)) for fitted, _ in splits)]
+def _choices(objective: Objective, splits: list[Split], most: int, on_step: OnStep) -> Iterator[Choice]:
+    """Ever more rules in each fold, while the held-out loss keeps falling."""
+    judge = objective.likelihood.take(held_rows(splits))
+    searches = [grow(objective.take(fitted)) for fitted, _ in splits]
     unseen = [objective.columns.T[rows] for _, rows in splits]
-    path, losses, best = [], [], 0
+    least, best = np.inf, 0
     for count in range(most + 1):
-        whole, *parts = each(next, searches)
-        scores = np.vstack([part.scores(rows) for part, rows in zip(parts, unseen, strict=True)]).T
+        scores = np.vstack(
+            [part.scores(rows) for part, rows in zip(each(next, searches), unseen, strict=True)]
+        ).T
         tried = {factor: judge.row_losses(factor * scores) for factor in judge.confidences}
-        confidence = min(tried, key=lambda factor: tried[factor].mean())
-        path.append(Choice(whole, held, scores, confidence))
-        losses.append(tried[confidence])
-        on_step(loss=float(losses[-1].mean()), rules=count)
-        if losses[-1].mean() < losses[best].mean():
-            best = count
+        loss, confidence = min((float(losses.mean()), factor) for factor, losses in tried.items())
+        on_step(loss=loss, rules=count, stage="search")
+        yield Choice(count, objective.prior, scores, confidence, tried[confidence])
+        if loss < least:
+            least, best = loss, count
         if count - best >= settings.PATIENCE:
-            break
-    least = losses[best].mean()
-    margin = max(settings.NEGLIGIBLE * least, judge.negligible * losses[0].mean())
+            return
+
+
+def held_rows(splits: list[Split]) -> Ints:
+    return np.concatenate([rows for _, rows in splits])
+
+
+def choose(objective: Objective, splits: list[Split], most: int, on_step: OnStep) -> Choice:
+    """The fewest rules that held-out rows cannot tell from the best choice."""
+    tried = [
+        choice
+        for prior in settings.PRIORS
+        for choice in _choices(replace(objective, prior=prior), splits, most, on_step)
+    ]
+    best = min((choice.losses for choice in tried), key=np.mean)
+    margin = max(settings.NEGLIGIBLE * best.mean(), objective.likelihood.negligible * tried[0].losses.mean())
     return next(
         choice
-        for choice, own in zip(path, losses, strict=True)
-        if own.mean() <= least + margin or paired_lead(losses[best], own) < settings.LEAD
+        for choice in sorted(tried, key=lambda choice: (choice.rules, choice.losses.mean()))
+        if choice.losses.mean() <= best.mean() + margin or paired_lead(best, choice.losses) < settings.LEAD
     )

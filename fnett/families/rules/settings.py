@@ -1,13 +1,23 @@
 """The tuning constants of `rules`. Costs and gains are in nats of log-likelihood."""
 
+from typing import NamedTuple
+
 MOST_CONDITIONS = 3  # a person can hold no more in mind
 USUAL_RULES, RULES_PER_CLASS = 20, 3  # the default limit: one screen, unless the classes need more
 
-CLASS_POINTS_PRIOR = 2.0  # the standard deviation of a rule's points: odds of 7 to 1 are usual
-VALUE_POINTS_PRIOR = 1.0  # the same in a target's standard deviations
-WIDTH_PRIOR = 1.0  # of a log width around the input's spread: a sharp step must be earned by the rows
-THRESHOLD_PRIOR = 10.0  # in spreads. It only keeps a threshold that no row is near from drifting
-CONDITION_COST = 2.0  # about what the best of many useless conditions gains by chance over a useful one's fit
+
+class Prior(NamedTuple):
+    points: float
+    """The scale of a rule's points, in a target's standard deviations. A class's points are twice that."""
+    width: float
+    """The standard deviation of a log width around the input's spread: the rows must earn a sharp step."""
+    condition_cost: float
+
+
+# Held-out rows choose. The first suits a few strong effects, and the second many weak ones in much noise.
+PRIORS = (Prior(1.0, 1.0, 2.0), Prior(0.35, 0.5, 4.0))
+POINTS_TAIL = 12.0  # degrees of freedom plus one: a rule that the rows are sure of is hardly shrunk
+OVERSHOOT_PRIOR = 0.25  # in spreads: an age of "at least 5 ± 40" may fit, but nobody can read it
 LEAST_NOISE = 1e-6  # as a share of a target's variance. It bounds the likelihood, and so the printed digits
 
 THRESHOLDS = 9  # quantiles tried for each input. Refitting moves a threshold from there

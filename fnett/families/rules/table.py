@@ -41,7 +41,9 @@ class RuleTable(Stored):
 
     @property
     def parameters(self) -> int:
-        return sum(int(np.count_nonzero(part)) for part in (self.base, self.points, self.width)) + len(self.rule)
+        return sum(int(np.count_nonzero(part)) for part in (self.base, self.points, self.width)) + len(
+            self.rule
+        )
 
     def conditions(self, rule: int) -> Ints:
         return np.flatnonzero(self.rule == rule)

@@ -1,6 +1,7 @@
 """The `rules` trainers."""
 
-from typing import TYPE_CHECKING
+from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 from pydantic import Field
@@ -13,7 +14,7 @@ from fnett.families.rules import settings
 from fnett.families.rules.likelihood import Gaussian, Likelihood, Softmax
 from fnett.families.rules.model import RuleClassifier, RuleRegressor
 from fnett.families.rules.table import RuleTable
-from fnett.interfaces.trainer import ClassWeighted, Fit, OnStep, Trainer
+from fnett.interfaces.trainer import ClassWeighted, Fit, HeldOut, OnStep, Trainer
 from fnett.options import Options
 
 
@@ -36,30 +37,37 @@ class _Rules(Options):
         """Rounded rules, the weightiest first. Also the rows that were held out, and their scores."""
         from fnett.families.rules import rounding
         from fnett.families.rules.objective import Objective
-        from fnett.families.rules.search import choose_rules
+        from fnett.families.rules.search import choose, grow, held_rows
 
         indicators = np.array([feature.is_indicator for feature in data.features], dtype=bool)
         everything = Objective(np.ascontiguousarray(data.inputs.T), indicators, likelihood)
         conditions = indicators.sum() + 2 * settings.THRESHOLDS * (~indicators).sum()
         room = max(min(settings.MOST_SEARCH_ROWS, settings.MOST_SEARCH_CELLS // conditions), 1000)
-        rows = holdout(len(data), room / len(data), rng, labels)[1] if len(data) > room else np.arange(len(data))
+        rows = (
+            holdout(len(data), room / len(data), rng, labels)[1] if len(data) > room else np.arange(len(data))
+        )
         sample = everything.take(rows)
         count = min(settings.FOLDS, len(rows))
         splits = folds(len(rows), count, rng, groups_of(labels, rows), groups_of(data.groups, rows))
         enough = np.searchsorted(np.cumsum([len(held) for _, held in splits]), settings.ENOUGH_HELD_ROWS)
         for_classes = settings.RULES_PER_CLASS * len(scaler.scale) if labels is not None else 0
         most = self.rules or max(settings.USUAL_RULES, min(for_classes, 200))
-        rules, held, scores, confidence = choose_rules(sample, splits[: enough + 1], most, on_step)
+        splits = splits[: enough + 1]
+        choice = choose(sample, splits, most, on_step)
+        sample, everything = replace(sample, prior=choice.prior), replace(everything, prior=choice.prior)
+        for rules in islice(grow(sample), choice.rules + 1):
+            on_step(loss=float(sample.likelihood.row_losses(sample.scores(rules)).mean()), rules=len(rules))
 
         rules = rounding.with_few_points(sample, rules, labels is not None)
         rules = everything.refit(rules, free=rules.points != 0)[0]
         rules = rounding.with_round_conditions(sample, rules)
-        weights = (sample.strengths(rules).std(axis=1) * np.abs(rules.points).max(axis=1))
+        weights = sample.strengths(rules).std(axis=1) * np.abs(rules.points).max(axis=1)
         rules = rules.take(np.argsort(-weights, kind="stable"))
         rules = everything.refit(rules, free=rules.points != 0, shapes=False)[0]
-        rules = rules.but(points=rules.points * min(confidence, 1))
+        caution = min(choice.confidence, 1)
+        rules = rules.but(base=rules.base * caution, points=rules.points * caution)
         rules = rounding.with_round_points(everything, rules, scaler.offset, scaler.scale, labels is not None)
-        return rules, rows[held], scaler.undo(scores.T)
+        return rules, rows[held_rows(splits)], scaler.undo(choice.scores.T)
 
 
 class ValueRules(_Rules, Trainer[RegressionData]):
@@ -72,7 +80,12 @@ class ValueRules(_Rules, Trainer[RegressionData]):
         scaler = Scaler.standard(data.targets)
         likelihood = Gaussian(np.ascontiguousarray(scaler.apply(data.targets).T))
         rules, held, predicted = self._learn(data, likelihood, None, scaler, rng, on_step)
-        return Fit(RuleRegressor(rules=rules), chosen={"rules": len(rules)}, figures=_size(rules))
+        return Fit(
+            RuleRegressor(rules=rules, ranges=_ranges(data)),
+            chosen={"rules": len(rules)},
+            figures=_size(rules),
+            held_out=HeldOut(held, predicted),
+        )
 
 
 class ClassRules(_Rules, ClassWeighted, Trainer[ClassData]):
@@ -88,9 +101,13 @@ class ClassRules(_Rules, ClassWeighted, Trainer[ClassData]):
         likelihood = Softmax(data.labels, data.class_weights(self.class_weight))
         unscaled = Scaler.unit_range(np.outer([0.0, 1.0], np.ones(len(data.classes))))
         rules, _, _ = self._learn(data, likelihood, data.labels, unscaled, rng, on_step)
-        model = RuleClassifier(classes=data.classes, rules=rules)
+        model = RuleClassifier(classes=data.classes, rules=rules, ranges=_ranges(data))
         return Fit(model, chosen={"rules": len(rules)}, figures=_size(rules))
 
 
 def _size(rules: RuleTable) -> dict[str, float]:
     return {"rule_count": len(rules), "conditions": len(rules.rule)}
+
+
+def _ranges(data: EncodedRows) -> Floats:
+    return np.column_stack([data.inputs.min(axis=0), data.inputs.max(axis=0)])

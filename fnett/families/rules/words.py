@@ -10,17 +10,18 @@ from fnett.data.features import Feature
 from fnett.families.rules.table import RuleTable
 
 _SOFT = (
-    '"x is at least 10 ± 2" holds not at all up to 8, fully from 12, and in proportion between: by half at 10.',
+    '"x is at least 10 ± 2" holds not at all up to 8, by half at 10, fully from 12, and linearly between.',
     '"At most" is its mirror image. A rule adds its points times the product of how far its conditions hold.',
 )
 
 
-def _number(value: float, sign: str = "") -> str:
-    return f"{value:{sign}.15g}"
+def _number(value: float) -> str:
+    return f"{value:.15g}"
 
 
 def _condition(rules: RuleTable, condition: int, features: Sequence[Feature]) -> str:
-    feature, rising, width = features[rules.feature[condition]], rules.sign[condition] > 0, rules.width[condition]
+    feature = features[int(rules.feature[condition])]
+    rising, width = rules.sign[condition] > 0, rules.width[condition]
     if feature.is_indicator:
         return feature.statement(bool(rising))
     bound = f"{feature.input} is at {'least' if rising else 'most'} {_number(rules.threshold[condition])}"
@@ -33,11 +34,11 @@ def premise(rules: RuleTable, rule: int, features: Sequence[Feature]) -> str:
 
 def _points(points: Floats, outputs: Sequence[str], digits: int = 15) -> str:
     order = np.argsort(-points, kind="stable")
-    return ", ".join(f"{outputs[own]} {points[own]:+.{digits}g}" for own in order if points[own])
+    return ", ".join(f"{points[own]:+.{digits}g} to {outputs[own]}" for own in order if points[own])
 
 
 def lines(rules: RuleTable, features: Sequence[Feature], outputs: Sequence[str]) -> list[str]:
-    start = ", ".join(f"{name} {_number(value)}" for name, value in zip(outputs, rules.base, strict=True))
+    start = ", ".join(f"{_number(value)} for {name}" for name, value in zip(outputs, rules.base, strict=True))
     listed = [
         f"{rule + 1}. IF {premise(rules, rule, features)} THEN {_points(points, outputs)}"
         for rule, points in enumerate(rules.points)
@@ -66,6 +67,8 @@ def reasons(
     found = []
     for strengths, ranks in zip(rules.strengths(inputs).T, np.argsort(-order.T, kind="stable"), strict=True):
         fired = ranks[strengths[ranks] > 0]
-        added = (f"{premises[rule]}: {_points(rules.points[rule] * strengths[rule], outputs, 6)}" for rule in fired)
+        added = (
+            f"{premises[rule]}: {_points(rules.points[rule] * strengths[rule], outputs, 6)}" for rule in fired
+        )
         found.append("; ".join([*added, start]))
     return found
