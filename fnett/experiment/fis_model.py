@@ -42,10 +42,11 @@ class FisTask(FuzzyTask):
 
     def predict(self, model: FuzzyMap, table: Table, options: PredictOptions) -> pd.DataFrame:
         columns = [self._column(table, name) for name in self.inputs]
-        if options.cuts or not all(table.is_numeric(x) and not table.blank(x).any() for x in columns):
+        crisp = not options.cuts and all(map(table.is_numeric, columns))
+        inputs = np.asfortranarray(table.numbers(columns, gaps=True)) if crisp else None
+        if inputs is None or np.isnan(inputs).any():
             answers = super().predict(model, table, options)
             return pd.DataFrame({name: answers[f"{name}_value"] for name in self.targets}).join(answers)
-        inputs = table.numbers(columns)
         model.input_scaler.note_outside(inputs, "the model's range")
         outputs = Engine(self.system)(inputs)
         note_unanswered(~np.isnan(outputs))

@@ -1,7 +1,7 @@
 """A system's answers for crisp inputs."""
 
-from collections.abc import Iterator
-from functools import reduce
+from collections.abc import Callable, Iterator
+from functools import partial, reduce
 from itertools import pairwise
 
 import numpy as np
@@ -25,43 +25,56 @@ class Engine:
 
     def __init__(self, system: System) -> None:
         self.system = system
-        self._weights = np.array([[rule.weight] for rule in system.rules])
+        self._steps: dict[tuple[Callable[..., Floats], tuple[int, ...]], int] = {}
+        self._premises = [self._planned(rule.premise) for rule in system.rules]
         kind = _Sugeno if system.is_sugeno else _Mamdani
         self._outputs = [kind(system, output) for output in range(len(system.outputs))]
 
     def __call__(self, inputs: Floats) -> Floats:
         """(rows, inputs) to (rows, outputs). It is NaN where no rule speaks of the output."""
         answers = np.empty((len(inputs), len(self._outputs)))
-        for rows in blocks(len(inputs), len(self.system.rules)):
+        rules = len(self.system.rules)
+        space = np.empty((rules, min(len(inputs), _block_size(rules))))
+        for rows in blocks(len(inputs), rules):
             columns = np.ascontiguousarray(inputs[rows].T)
-            strengths = self.degrees(columns)
-            strengths *= self._weights
+            degrees = self.degrees(columns, space[:, : columns.shape[1]])
             for place, output in enumerate(self._outputs):
-                answers[rows, place] = output(strengths, columns)
+                answers[rows, place] = output(degrees, columns)
         return answers
 
-    def degrees(self, columns: Floats) -> Floats:
+    def degrees(self, columns: Floats, out: Floats | None = None) -> Floats:
         """(inputs, rows) to (rules, rows): how far each premise holds."""
-        memberships = []
-        for variable, x in zip(self.system.inputs, columns, strict=True):
-            inside = x.clip(*variable.range) if variable.clipped else x
-            memberships.append([term.membership(inside) for term in variable.terms])
-        joins = {"and": T_NORMS[self.system.conjunction], "or": S_NORMS[self.system.disjunction]}
+        pairs = zip(self.system.inputs, columns, strict=True)
+        values = [x.clip(*variable.range) if variable.clipped else x for variable, x in pairs]
+        for function, arguments in self._steps:
+            values.append(function(*(values[place] for place in arguments)))
+        return np.stack([values[place] for place in self._premises], out=out)
 
-        def degree(part: Clause | Premise) -> Floats:
-            if isinstance(part, Clause):
-                return part.degree(memberships[part.variable][part.term])
-            joined = reduce(joins[part.connective], map(degree, part.parts)) if part.parts else np.ones(1)
-            return 1 - joined if part.negated else joined
+    def _step(self, function: Callable[..., Floats], *arguments: int) -> int:
+        """The place of its result, after those of the inputs. What rules have in common is done once."""
+        return self._steps.setdefault((function, arguments), len(self.system.inputs) + len(self._steps))
 
-        found = np.empty((len(self.system.rules), columns.shape[1]))
-        for place, rule in enumerate(self.system.rules):
-            found[place] = degree(rule.premise)
-        return found
+    def _planned(self, part: Clause | Premise) -> int:
+        system = self.system
+        if isinstance(part, Clause):
+            place = self._step(system.inputs[part.variable].terms[part.term].membership, part.variable)
+            return self._step(part.degree, place) if part.negated or part.hedge != 1 else place
+        join = T_NORMS[system.conjunction] if part.connective == "and" else S_NORMS[system.disjunction]
+        places = [self._planned(inner) for inner in part.parts] or [self._step(np.ones_like, 0)]
+        place = reduce(partial(self._step, join), places)
+        return self._step(_complement, place) if part.negated else place
+
+
+def _complement(degree: Floats) -> Floats:
+    return 1 - degree
+
+
+def _block_size(numbers_in_a_row: int) -> int:
+    return max(_NUMBERS_IN_A_BLOCK // numbers_in_a_row, 256)
 
 
 def blocks(rows: int, numbers_in_a_row: int) -> Iterator[slice]:
-    size = max(_NUMBERS_IN_A_BLOCK // numbers_in_a_row, 512)
+    size = _block_size(numbers_in_a_row)
     return (slice(start, start + size) for start in range(0, rows, size))
 
 
@@ -71,10 +84,11 @@ class _Sugeno:
         # Rows: each input's slope, the constant, and 1 for the rules that count toward the total strength.
         self._table = np.zeros((len(system.inputs) + 2, len(system.rules)))
         for rule, clause in system.concluding(output):
-            self._table[:, rule] += [*system.coefficients(system.outputs[output].terms[clause.term]), 1]
+            line = system.coefficients(system.outputs[output].terms[clause.term])
+            self._table[:, rule] = system.rules[rule].weight * np.append(line, 1)
 
-    def __call__(self, strengths: Floats, columns: Floats) -> Floats:
-        sums = self._table @ strengths
+    def __call__(self, degrees: Floats, columns: Floats) -> Floats:
+        sums = self._table @ degrees
         total = np.where(sums[-1] > 0, sums[-1] if self._averaged else 1.0, np.nan)
         return np.asarray((np.einsum("ir,ir->r", sums[:-2], columns) + sums[-2]) / total)
 
@@ -100,6 +114,7 @@ class _Mamdani:
         for rule, clause in system.concluding(output):
             groups.setdefault((clause, 0 if system.aggregation == "max" else rule), []).append(rule)
         self._groups = list(groups.values())
+        self._weights = np.array([[rule.weight] for rule in system.rules])
         sets = [clause.degree(variable.terms[clause.term].membership(self._nodes)) for clause, _ in groups]
         self._sets = np.reshape(sets, (len(groups), len(self._nodes)))
         inside = self._sets > 0
@@ -107,8 +122,8 @@ class _Mamdani:
             [inside.argmax(axis=1), len(self._nodes) - inside[:, ::-1].argmax(axis=1)]
         )
 
-    def __call__(self, strengths: Floats, columns: Floats) -> Floats:
-        system, rows = self._system, strengths.shape[1]
+    def __call__(self, degrees: Floats, columns: Floats) -> Floats:
+        system, rows, strengths = self._system, degrees.shape[1], degrees * self._weights
         heights = np.reshape([strengths[group].max(axis=0) for group in self._groups], (-1, rows))
         if (system.aggregation, system.defuzzification) == ("max", "centroid") and system.implication in (
             "min",

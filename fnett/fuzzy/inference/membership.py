@@ -36,6 +36,14 @@ def _two_gaussians(x: Floats, left_width: float, left: float, right_width: float
     )
 
 
+def _bell(x: Floats, width: float, exponent: float, centre: float) -> Floats:
+    degree = (x - centre) * (1 / width)
+    degree *= degree
+    degree **= exponent
+    degree += 1
+    return 1 / degree
+
+
 def _sigmoid(x: Floats, slope: float, centre: float) -> Floats:
     return np.asarray(1 / (1 + np.exp(slope * (centre - x))))
 
@@ -63,7 +71,7 @@ SHAPES = {
     "pimf": Shape(lambda x, a, b, c, d: _spline(x, a, b) * _spline(-x, -d, -c), "xxxx"),
     "gaussmf": Shape(_gaussian, "sx"),
     "gauss2mf": Shape(_two_gaussians, "sxsx"),
-    "gbellmf": Shape(lambda x, a, b, c: 1 / (1 + (((x - c) / a) ** 2) ** b), "ssx"),
+    "gbellmf": Shape(_bell, "ssx"),
     "sigmf": Shape(_sigmoid, "sx"),
     "dsigmf": Shape(lambda x, a, b, c, d: np.abs(_sigmoid(x, a, b) - _sigmoid(x, c, d)), "sxsx"),
     "psigmf": Shape(lambda x, a, b, c, d: _sigmoid(x, a, b) * _sigmoid(x, c, d), "sxsx"),
