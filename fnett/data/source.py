@@ -13,7 +13,9 @@ import pandas as pd
 from fnett.arrays import Bools, Ints
 from fnett.data.bundled import BUNDLED
 from fnett.data.copies import copy_groups
-from fnett.data.reading.reader import parse_table
+from fnett.data.reading.gaps import code_limits
+from fnett.data.reading.options import Remembered
+from fnett.data.reading.reader import frame_table, parse_table
 from fnett.data.reading.text import file_name, read_bytes
 from fnett.data.roles import Role, holds_fuzzy_cells, holds_text, roles_of
 from fnett.data.spec import DataSpec
@@ -64,9 +66,22 @@ class Source:
 
     @property
     def reading(self) -> dict[str, Any]:
-        """The fields of `ReadOptions` that a model remembers."""
-        settled = {**self.table.reading, "missing_values": self.spec.missing_values}
-        return {key: value for key, value in settled.items() if value is not None}
+        """What a model remembers of how this table was read, as the fields of `Remembered`."""
+        spec, table, notation = self.spec, self.table, self.table.notation
+        numbers = {}
+        for name in set(self.columns) - {*self.categories, *_labelled(spec)}:
+            values = notation.read(table.parsed(name)).values
+            if np.isfinite(values).any():
+                numbers[name] = code_limits(values)
+        remembered = Remembered(
+            **table.reading,
+            columns=spec.columns,
+            decimal=None if notation.doubtful else notation.decimal,
+            thousands=notation.thousands,
+            missing_values=spec.missing_values,
+            numbers=dict(sorted(numbers.items())),
+        )
+        return remembered.model_dump(mode="json", exclude_defaults=True)
 
     @property
     def columns(self) -> list[str]:
@@ -79,12 +94,21 @@ class Source:
 
 
 def load_source(
-    spec: DataSpec, folder: Path, shape: Shape, frame: pd.DataFrame | None = None, groups: str | None = None
+    spec: DataSpec,
+    folder: Path,
+    shape: Shape,
+    frame: pd.DataFrame | None = None,
+    groups: str | None = None,
+    like: Source | None = None,
 ) -> Source:
-    """Read what a spec names, or else `frame`. Relative paths start from `folder`."""
+    """Read what a spec names, or else `frame`. Relative paths start from `folder`.
+
+    A test file is read `like` the training file where it leaves something open.
+    """
     others = [name for name in (spec.recording, spec.time_column, groups) if name]
     wanted = spec.columns_of((spec.inputs or ()) + spec.targets) + others
-    table, content = _read(spec, folder, frame, wanted)
+    words = [*spec.categories, *_labelled(spec), *(spec.targets if shape.class_targets else ())]
+    table, content = _read(spec, folder, frame, wanted, words, like)
     _check_names(spec, table, others)
     rows = np.arange(len(table))
     if spec.rows:
@@ -114,18 +138,32 @@ def load_source(
     return replace(source, groups=copy_groups(source.table, source.columns, source.numbers))
 
 
-def _read(spec: DataSpec, folder: Path, frame: pd.DataFrame | None, wanted: list[str]) -> tuple[Table, bytes]:
+def _labelled(spec: DataSpec) -> list[str]:
+    """The columns whose cells may be the labels of a fuzzy variable."""
+    return spec.columns_of(tuple(name for name, variable in spec.variables.items() if variable.labels))
+
+
+def _read(
+    spec: DataSpec,
+    folder: Path,
+    frame: pd.DataFrame | None,
+    wanted: list[str],
+    words: list[str],
+    like: Source | None,
+) -> tuple[Table, bytes]:
     """The table, and bytes that change whenever it does."""
     if spec.file is not None:
         path = find_file(spec.file, folder)
         content = read_bytes(path)
-        return parse_table(content, str(path), wanted, spec), content
+        remembered = Remembered.model_validate(like.reading if like else {})
+        return parse_table(content, str(path), wanted, spec, words, remembered), content
     if spec.generator is not None:
         frame = spec.generator.generate()
-    if frame is None:  # for a model that an expert writes
-        frame = pd.DataFrame(columns=list(dict.fromkeys(wanted)), dtype=float)
-    name = f"the {spec.generator.name} data" if spec.generator else "the table"
-    table = Table.from_frame(frame, name, spec.missing_values)
+        table = Table.from_frame(frame, f"the {spec.generator.name} data", spec.missing_values)
+    else:
+        if frame is None:  # for a model that an expert writes
+            frame = pd.DataFrame(columns=list(dict.fromkeys(wanted)), dtype=float)
+        table = frame_table(frame, spec, words)
     hashes = pd.util.hash_pandas_object(frame, index=False).to_numpy() if frame.size else np.empty(0)
     return table, repr(table.names).encode() + hashes.tobytes()
 

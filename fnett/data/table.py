@@ -10,14 +10,15 @@ import numpy as np
 import pandas as pd
 
 from fnett.arrays import Bools, Floats, Ints, Texts
-from fnett.data.reading.numerals import Notation
-from fnett.errors import CellError, InputError, suggest
+from fnett.data.reading.gaps import ALWAYS_GAP, GAP_WORDS, UNSAVED, Limits, codes_in
+from fnett.data.reading.numerals import NUMERAL, Notation
+from fnett.errors import CellError, InputError, log, suggest
 from fnett.names import fold_name
 from fnett.writing import unguard
 
-_SPREADSHEET_ERRORS = ("#N/A", "#N/D", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!")
-_MISSING_NUMBERS = ("na", "n/a", "nan", "null", "none", "-")
 _SAMPLED_CELLS = 1000
+_LARGEST = 1e100  # squares of larger values overflow, and no measurement is that large
+_BLOCK_CELLS = 2**15  # so many fit in a processor's cache while columns are turned into rows
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,11 @@ class Table:
     missing_values: tuple[str, ...] | None = None
     """The cells that mean no value, where the user named them."""
     reading: Mapping[str, Any] = field(default_factory=dict)
-    """The fields of `ReadOptions` that a model remembers of its training file."""
+    """What was found of how the file was saved, as fields of `Remembered`."""
+    code_limits: Mapping[str, Limits | None] = field(default_factory=dict)
+    """By column, where training showed that a code such as -9999 lies far outside the values."""
+    remarks: Ints = field(default_factory=lambda: np.empty(0, np.int64))
+    """The lines that are no rows and leave no gap, such as comments, in order."""
     whole: "Table | None" = None
     """The table that these rows were taken from."""
 
@@ -65,7 +70,8 @@ class Table:
     @property
     def gaps(self) -> Bools:
         """For each row, whether empty or dropped rows came just before it."""
-        return np.diff(self.lines, prepend=self.lines[:1] - 1) > 1
+        steps = self.lines - np.searchsorted(self.remarks, self.lines)
+        return np.diff(steps, prepend=steps[:1] - 1) > 1
 
     def has(self, name: str) -> bool:
         return bool(self._matches(name))
@@ -74,9 +80,10 @@ class Table:
         """Where a column is. Its name may be in another letter case."""
         matches = self._matches(name)
         if not matches:
-            raise InputError(
-                f"{self.source} has no column {name!r}: {suggest(name, filter(None, self.names))}"
-            )
+            advice = suggest(name, filter(None, self.names))
+            if (encoding := self.reading.get("encoding")) and not name.isascii():
+                advice += f"\nIt was read as {encoding}. If that is wrong, set data.encoding (or --encoding)."
+            raise InputError(f"{self.source} has no column {name!r}: {advice}")
         if len(matches) > 1:
             raise InputError(f"{self.source} has {len(matches)} columns called {name!r}: rename all but one")
         return matches[0]
@@ -123,15 +130,17 @@ class Table:
         Among `words`, NA and its like are names, unless other columns of numbers use them for gaps.
         """
         if self.is_numeric(name):
-            cells = self.parsed(name)
-            return (cells.isna() | cells.isin(self._missing_numbers)).to_numpy()
+            values = self.notation.read(self.parsed(name)).values
+            return np.isnan(values) | np.isin(values, self._codes(name, words))
         return self._blank(name, self._text(name), words, keep)
 
     def numbers(self, names: Sequence[str], gaps: bool = False) -> Floats:
         """A fresh (rows, columns) array of finite numbers. A gap is an error, or NaN with `gaps`."""
-        numbers = np.empty((len(self), len(names)))
-        for index, name in enumerate(names):
-            numbers[:, index] = self._numbers(name, gaps)
+        columns = [self._numbers(name, gaps) for name in names]
+        numbers, step = np.empty((len(self), len(names))), max(_BLOCK_CELLS // (len(names) + 1), 1024)
+        for start in range(0, len(self), step):
+            for index, column in enumerate(columns):
+                numbers[start : start + step, index] = column[start : start + step]
         return numbers
 
     def texts(self, name: str, gaps: bool = False, keep: Collection[str] = ()) -> Texts:
@@ -145,19 +154,48 @@ class Table:
         codes, distinct = pd.factorize(cells)
         if self.missing_values is not None:
             blank = distinct.isin(("", *self.missing_values))
-            blank |= np.isin(pd.to_numeric(distinct.to_numpy(), errors="coerce"), self._missing_numbers)
         else:
-            blank = distinct.str.lower().isin(_MISSING_NUMBERS)
+            blank = distinct.str.lower().isin(GAP_WORDS)
             if words and blank.any():
-                spellings = (self if self.whole is None else self.whole)._gap_spellings
-                blank = distinct.isin([text for at, text in spellings if at != self.position(name)])
-            blank |= distinct.isin(("", "?", *_SPREADSHEET_ERRORS))
-        return np.asarray((blank & ~distinct.isin(keep))[codes])
+                blank = distinct.isin(
+                    [text for at, text in self._whole._gap_spellings if at != self.position(name)]
+                )
+            blank |= distinct.str.fullmatch(ALWAYS_GAP)
+        rows = np.asarray((blank & ~distinct.isin(keep))[codes])
+        if numbers := self._codes(name, words):
+            rows |= np.isin(self.notation.read(self.parsed(name)).values, numbers)
+        return rows
+
+    @property
+    def _whole(self) -> "Table":
+        return self if self.whole is None else self.whole
+
+    def _codes(self, name: str, words: bool = False) -> list[float]:
+        """The numbers that mean no value in a column. Among `words`, 99 is likelier a category."""
+        if self.missing_values is not None:
+            named = pd.Series(self.missing_values, dtype=object).str.replace(",", ".")
+            return list(pd.to_numeric(named, errors="coerce").dropna())
+        position, found = self.position(name), self._whole._found_codes
+        if words and not self.is_numeric(name):
+            return []
+        if position not in found:
+            values = self.notation.read(self._whole.frame[position]).values
+            limits = {fold_name(known): own for known, own in self.code_limits.items()}.get(fold_name(name))
+            found[position] = codes_in(values, limits)
+        codes = [code for code in found[position] if code < 0 or not words]
+        if codes:
+            listed = " and ".join(f"{code:.7g}" for code in codes)
+            log.info(
+                "In %s, %s lies far outside the values of %r, so it counts as missing.",
+                self.source,
+                listed,
+                name,
+            )
+        return codes
 
     @cached_property
-    def _missing_numbers(self) -> Floats:
-        codes = pd.Series(self.missing_values or (), dtype=object).str.replace(",", ".")
-        return pd.to_numeric(codes, errors="coerce").dropna().to_numpy(dtype=float)
+    def _found_codes(self) -> dict[int, list[float]]:
+        return {}
 
     @cached_property
     def _gap_spellings(self) -> set[tuple[Any, str]]:
@@ -165,9 +203,9 @@ class Table:
         spellings: set[tuple[Any, str]] = set()
         for position, column in self.frame.select_dtypes(exclude=["number", "bool"]).items():
             cells = pd.Series(column.dropna().unique(), dtype=object).astype(str).str.strip()
-            usual = cells.str.lower().isin(_MISSING_NUMBERS)
-            others = cells[~usual].iloc[:_SAMPLED_CELLS]
-            if usual.any() and others.str.fullmatch(r"[-+]?[\d.,]+(?:[eE][-+]?\d+)?").mean() > 0.9:
+            usual = cells.str.lower().isin(GAP_WORDS)
+            numerals = [bool(NUMERAL.fullmatch(text)) for text in cells[~usual].iloc[:_SAMPLED_CELLS]]
+            if sum(numerals) > 0.9 * len(numerals):
                 spellings.update((position, text) for text in cells[usual])
         return spellings
 
@@ -187,23 +225,24 @@ class Table:
             unicodedata.normalize("NFC", unguard(str(cell).strip().rstrip("\0")))
             for cell in distinct.tolist()
         ]
+        if UNSAVED in tidy:
+            cause = "its formula has no saved value: open the file in Excel or LibreOffice and save it"
+            raise self.error(int((codes == tidy.index(UNSAVED)).argmax()), name, cause)
         return pd.Series(np.array([*tidy, ""], dtype=object)[codes], dtype=object)
 
     def _numbers(self, name: str, gaps: bool) -> Floats:
-        values = None
-        if self.is_numeric(name):
-            values = self.parsed(name).to_numpy(dtype=float, na_value=np.nan)
-        if values is None or (self.notation.doubtful and (np.abs(values) > np.abs(np.trunc(values))).any()):
-            values = self.notation.parse(self._text(name), lambda row, cause: self.error(row, name, cause))
-        # Squares of larger values overflow, and no measurement is that large.
-        usable = np.abs(values) < 1e100
-        if self.missing_values or not usable.all():
-            blank = self.blank(name, words=False)
-            values, usable = np.where(blank, np.nan, values), np.where(blank, gaps, usable)
-        if not usable.all():
-            row = int(usable.argmin())
+        values, fault = self.notation.read(self.parsed(name))
+        if fault:
+            raise self.error(fault[0], name, fault[1])
+        if not len(values) or (-_LARGEST < values.min() <= values.max() < _LARGEST and not self._codes(name)):
+            return values
+        blank = self.blank(name, words=False)
+        for row in np.flatnonzero(np.where(blank, not gaps, ~(np.abs(values) < _LARGEST)))[:1]:
+            if blank[row] and not np.isnan(values[row]):
+                cause = "counts as missing. To keep it as a value, list others in data.missing_values"
+                raise self.error(row, name, f"{values[row]:.7g} {cause}")
             raise self._bad_cell(row, name, "a number" if np.isnan(values[row]) else "a number under 1e100")
-        return values
+        return np.where(blank, np.nan, values)
 
     def _bad_cell(self, row: int, name: str, expected: str) -> InputError:
         cell = self.take(slice(row, row + 1))._text(name).iloc[0]

@@ -1,17 +1,84 @@
 """Finding a table's header, under any title lines, by the column names that a spec or a model expects."""
 
-import csv
-import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
 
+from fnett.data.reading.gaps import is_gap
+from fnett.data.reading.numerals import NUMERAL
+from fnett.data.reading.options import Remembered
+from fnett.errors import InputError, log
 from fnett.names import fold_name
-from fnett.writing import unguard
 
-SPACES = " "
-"""As a separator: any run of spaces and tabs."""
 SEARCHED_LINES = 100
-_NUMERAL = re.compile(r"[+-]?[.,]?\d[\d.,]*(?:[eE][+-]?\d+)?")
+LINES_BELOW = 12
+_DATA_RUN = 8  # under so many rows of data, only a line with a wanted name can still be the header
+_RISING = 6  # so many numbers rise from left to right by chance in one row of 720
+
+
+@dataclass(frozen=True)
+class Line:
+    """A line of text or a row of a sheet, as it would be if it were the header."""
+
+    cells: Sequence[str]
+    below: Sequence[Sequence[str]]
+    """The cells of the next lines that are not empty."""
+    start: int
+    stop: int
+    """The index of the line after it. A quoted name may span several."""
+    separator: str = ""
+    is_comment: bool = False
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return tuple(
+            " ".join(cell.split()) if "\n" in cell else cell for cell in self.cells[: width(self.cells)]
+        )
+
+    @cached_property
+    def fit(self) -> int:
+        """2 if it is as wide as a line below, 1 if it is one cell off, and else 0."""
+        return max([0, *(2 - abs(len(self.names) - width(row)) for row in self.below[:5])])
+
+    @cached_property
+    def over_numbers(self) -> list[str]:
+        """Its cells that have mostly numbers below them."""
+        return [
+            cell
+            for place, cell in enumerate(self.cells[:200])
+            if 2 * len(self._numerals_below(place)) > sum(any(row[place : place + 1]) for row in self.below)
+        ]
+
+    @cached_property
+    def is_data(self) -> bool:
+        cells = self.over_numbers if self.below and self.over_numbers else self.names
+        values = all(NUMERAL.fullmatch(cell) or is_gap(cell) for cell in cells)
+        return values and not self.is_comment and not self._numbers_its_columns
+
+    @property
+    def _numbers_its_columns(self) -> bool:
+        """Whether its numbers are names, as pandas' 0, 1, 2, years and wavelengths are."""
+        own = {place: _value(cell) for place, cell in enumerate(self.cells) if NUMERAL.fullmatch(cell)}
+        if len(own) < 2 or not self.below or not _rises(list(own.values())):
+            return False
+        columns = [self._numerals_below(place) for place in own]
+        rows = list(zip(*([_value(cell) for cell in column] for column in columns), strict=False))
+        if len(own) >= _RISING and not any(map(_rises, rows)):
+            return True
+        first, steps = next(iter(own.values())), {b - a for a, b in pairwise(own.values())}
+        even = len(steps) == 1 and (len(own) > 2 or (steps == {1} and (first == 0 or len(self.names) > 2)))
+        if not even or len(rows) < 2 or not all(self.cells[place].isdigit() for place in own):
+            return False
+        # A row of data would begin its first column's rise, or be like its columns.
+        return not _rises([first, *(row[0] for row in rows)]) and all(
+            2 * sum(map(str.isdigit, column)) < len(column)
+            or not min(map(_value, column)) - 1 <= value <= max(map(_value, column)) + 1
+            for value, column in zip(own.values(), columns, strict=True)
+        )
+
+    def _numerals_below(self, place: int) -> list[str]:
+        return [row[place] for row in self.below if place < len(row) and NUMERAL.fullmatch(row[place])]
 
 
 @dataclass(frozen=True)
@@ -20,59 +87,109 @@ class Header:
     separator: str
     first_row: int
     """The index of the first line of data."""
+    is_in_file: bool = True
+    renamed: tuple[str, ...] = ()
+    """The file's own names, where `columns` take their place."""
 
 
-def split_line(line: str, separator: str) -> list[str]:
-    """A line's cells, without the empty ones at its end."""
-    if separator == SPACES:
-        line = line.replace("\t", " ").strip()
-    cells = [
-        unguard(cell.strip())
-        for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-    ]
-    while cells and not cells[-1]:
-        cells.pop()
-    return cells
-
-
-def _separator_of(line: str) -> str:
-    sniffer = csv.Sniffer()
-    sniffer.preferred = ["\t", ";", "|", ","]  # a comma is the likeliest to be part of a name or a number
-    try:
-        return sniffer.sniff(line[:2000], delimiters="".join(sniffer.preferred)).delimiter
-    except csv.Error:
-        return SPACES
+def width(cells: Sequence[str]) -> int:
+    """How many cells there are without the empty ones at the end."""
+    return next((count for count in range(len(cells), 0, -1) if cells[count - 1]), 0)
 
 
 def find_header(
-    lines: Sequence[str], wanted: Collection[str], columns: Sequence[str] | None, separator: str | None
-) -> Header | None:
+    lines: Iterable[Line],
+    source: str,
+    wanted: Collection[str],
+    columns: Sequence[str] | None,
+    remembered: Remembered,
+) -> Header:
     """The line that has most of the `wanted` names and is as wide as the lines under it.
 
-    Failing one that has them all, `columns` names the cells of a file with no header. None means
-    that no line looks like a header, or has as many cells as `columns`.
+    Failing one that has them all, `columns`, or those that are `remembered`, name the cells by position.
     """
-    sought = {fold_name(name) for name in wanted or columns or ()}
-    filled = [
-        index for index, line in enumerate(lines) if line.strip(' \t,;|"') and not line.startswith("sep=")
-    ]
-    ranked: list[tuple[tuple[int, bool, int], Header]] = []
-    headless = None
-    for place, index in enumerate(filled[:SEARCHED_LINES]):
-        line = lines[index].lstrip("#% ") if lines[index].startswith(("# ", "% ")) else lines[index]
-        mark = separator or ("\t" if fold_name(line) in sought else _separator_of(line))
-        cells = split_line(line, mark)
-        numerals = [bool(_NUMERAL.fullmatch(cell)) for cell in cells]
-        found = len(sought.intersection(map(fold_name, cells)))
-        if found or not all(numerals):
-            below = [len(split_line(lines[row], mark)) for row in filled[place + 1 : place + 6]]
-            rank = (found, len(cells) in below, len(cells))
-            ranked.append((rank, Header(tuple(cells), "\t" if len(cells) == 1 else mark, index + 1)))
-            if found == len(sought) > 1 and rank[1]:
+    names = columns or remembered.columns
+    sought = {fold_name(name) for name in wanted or names or ()}
+    seen, best, found = _search(lines, sought)
+    if not seen:
+        raise InputError(f"{source} is empty")
+    if names and found < len(sought):
+        own = best.names if best and _stands_over_data(best, names) else ()
+        if not own or own == remembered.renamed or (columns and not _contradicts(own, columns)):
+            return _by_position(best if own else None, seen, source, names, () if columns else wanted)
+    if best is None or (not found and not best.fit and any(line.is_data for line in seen)):
+        raise InputError(f"{source} has no header line: name its columns with data.columns (or --columns)")
+    if not found and all(NUMERAL.fullmatch(name) for name in best.names if name):
+        log.info("Line %d of %s numbers the columns, so it is taken as the header.", best.stop, source)
+    return Header(best.names, best.separator, best.stop)
+
+
+def _search(lines: Iterable[Line], sought: set[str]) -> tuple[list[Line], Line | None, int]:
+    """The lines that were looked at, the likeliest header among them, and how many names it has."""
+    seen: list[Line] = []
+    best, best_rank, run, longest_run = None, (0, -1, 0.0), 0, 0
+    for line in lines:
+        found = len(sought.intersection(map(fold_name, line.names)))
+        follows_data = run > 0 and len(line.names) == len(seen[-1].names) and not line.over_numbers
+        seen.append(line)
+        if found or not (longest_run >= _DATA_RUN or line.is_data or follows_data):
+            if (rank := (found, line.fit, len(line.names) - line.is_comment / 2)) > best_rank:
+                best, best_rank = line, rank
+            if found == len(sought) > 1 and line.fit == 2:
                 break
-        if columns and headless is None and line is lines[index] and any(numerals):
-            headless = Header(tuple(columns), "\t" if len(columns) == 1 else mark, index)
-    rank, header = max(ranked, key=lambda candidate: candidate[0], default=((0, False, 0), None))
-    if columns and rank[0] < len(sought):
-        return headless or (header and Header(tuple(columns), header.separator, header.first_row - 1))
-    return header
+        run = run + 1 if longest_run < _DATA_RUN and (line.is_data or follows_data) else 0
+        longest_run = max(longest_run, run)
+        if longest_run >= _DATA_RUN and best_rank[0] == len(sought):
+            break
+    # A line of words among rows of data is a bad row, unless it has a name that is wanted.
+    if best and not best_rank[0]:
+        above = [line for line in seen if line.start < best.start and line.is_data]
+        if any(len(line.names) == len(best.names) and line.fit == 2 for line in above[-1:]):
+            best = None
+    return seen, best, best_rank[0]
+
+
+def _stands_over_data(line: Line, columns: Sequence[str]) -> bool:
+    """Whether a line is a header, and no title or first row of words, though it lacks a wanted name."""
+    known = set(map(fold_name, columns)) & set(map(fold_name, line.names))
+    if line.fit < 2 or line.is_comment or line.is_data:
+        return False
+    recurs = any(fold_name(cell) in known for row in line.below for cell in row)
+    numerals = [bool(NUMERAL.fullmatch(cell)) for cell in line.over_numbers if cell]
+    return len(set(numerals)) == 1 or bool(known and not recurs)
+
+
+def _contradicts(own: Sequence[str], columns: Sequence[str]) -> bool:
+    places = {fold_name(name): place for place, name in enumerate(columns)}
+    return any(places.get(fold_name(name), place) != place for place, name in enumerate(own))
+
+
+def _by_position(
+    replaced: Line | None, seen: Sequence[Line], source: str, columns: Sequence[str], wanted: Collection[str]
+) -> Header:
+    """The header that `columns` give. A file for a model may have only the `wanted` ones among them."""
+    lines = [line for line in seen if not line.is_comment] or seen
+    rows = (line for line in lines if line.is_data or len(line.names) == len(columns))
+    first = replaced or next((line for line in rows if line.fit or not line.below), lines[0])
+    cells = max(map(len, [first.cells, *first.below]))
+    names = [name for name in columns if name in wanted] if cells < len(columns) and wanted else columns
+    if cells < len(columns) and cells != len(names):
+        raise InputError(
+            f"{source}, line {first.start + 1}: there are fewer cells than the {len(columns)} columns "
+            f"({', '.join(columns)}). Name those that it has with data.columns (or --columns)"
+        )
+    if replaced is None:
+        return Header(tuple(names), first.separator, first.start, is_in_file=False)
+    log.info("Line %d of %s is taken as a header, and its columns are renamed.", first.stop, source)
+    return Header(tuple(names), first.separator, first.stop, renamed=first.names)
+
+
+def _value(numeral: str) -> float:
+    try:
+        return float(numeral.replace(",", "."))
+    except ValueError:
+        return float("nan")
+
+
+def _rises(values: Sequence[float]) -> bool:
+    return all(before < after for before, after in pairwise(values))

@@ -1,14 +1,14 @@
 """From a path to UTF-8 text, for tables and specs alike."""
 
+import codecs
 import os
+import re
 from pathlib import Path
 
-from fnett.errors import InputError, log
+import chardetng_py
+import webencodings
 
-_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
-_LEGACY = ("cp1252", "gb18030", "big5", "cp1258")
-_LEAST_CONFIDENCE = 0.018  # a table has few words to judge by, and weaker guesses are often wrong
-_NON_LETTERS = bytes.maketrans(bytes(range(0x40)), b" " * 0x40)
+from fnett.errors import InputError, log
 
 
 def file_name(text: str) -> Path:
@@ -28,37 +28,33 @@ def read_bytes(path: Path, limit: int | None = None) -> bytes:
 
 
 def to_utf8(content: bytes, name: str, encoding: str | None = None) -> bytes:
-    if encoding is None and content.isascii() and b"\0" not in content:
-        return content
-    encoding = encoding or _detect(content, name)
+    return transcode(content, name, encoding)[0]
+
+
+def transcode(
+    content: bytes, name: str, encoding: str | None = None, remembered: str | None = None
+) -> tuple[bytes, str | None]:
+    """The content as UTF-8, decoded as Firefox would, and the encoding that it had if that is no Unicode."""
+    if encoding is None and content.isascii():
+        return content, None
+    label = encoding or chardetng_py.detect(content, allow_utf8=True)
+    if remembered and not encoding and label != "UTF-8":
+        label = remembered
     try:
-        text = content.decode(encoding)
-    except LookupError as error:
-        raise InputError(f"{name}: {encoding!r} is no known encoding: try utf-8, cp1252 or gbk") from error
+        "".encode(label)  # which refuses the codecs that are not for text, such as zlib
+        codec = webencodings.lookup(label) or webencodings.Encoding(label, codecs.lookup(label))
+        text, codec = webencodings.decode(content, codec, errors="strict")
+        utf8 = text.encode(errors="replace")
     except UnicodeError as error:
         line = content[: getattr(error, "start", 0)].count(b"\n") + 1
         raise InputError(
-            f"{name}, line {line}: the text is not {encoding}: set data.encoding (or --encoding)"
+            f"{name}, line {line}: this is not text in {label}: set data.encoding (or --encoding)"
         ) from error
-    return text.removeprefix("\ufeff").encode(errors="replace")
-
-
-def _detect(content: bytes, name: str) -> str:
-    import chardet
-
-    # The detector judges language, so it gets the accented words without the numbers that would drown them.
-    words = [word for word in dict.fromkeys(content.translate(_NON_LETTERS).split()) if not word.isascii()]
-    sample = content[:4096] if b"\0" in content else b" ".join(words[:1000] * 20) + b" "
-    guess = chardet.detect(sample, include_encodings=_UNICODE + _LEGACY)
-    encoding = guess["encoding"]
-    if encoding is None or not (words or encoding.lower() in _UNICODE):
-        raise InputError(f"{name} is not text: save it as CSV or .xlsx")
-    if encoding.lower() not in _UNICODE:
-        example = words[0][:40].decode(encoding, "replace")
-        if guess["confidence"] < _LEAST_CONFIDENCE:
-            raise InputError(
-                f"{name} is not UTF-8, and its encoding is in doubt (as {encoding} it has {example!r}):"
-                f" save it as UTF-8, or set data.encoding (or --encoding) to one such as {', '.join(_LEGACY)}"
-            )
-        log.info("Reading %s as %s, in which it has %r.", name, encoding, example)
-    return encoding
+    except (LookupError, ValueError) as error:
+        raise InputError(f"{name}: {label!r} is no known encoding: try utf-8, cp1252 or gbk") from error
+    if codec.codec_info.name.startswith("utf"):
+        return utf8, None
+    if not encoding and b"\0" not in utf8 and (word := re.search(r"[^\0-\x7f]\w{0,20}", text)):
+        example = re.split(r"\W", text[max(word.start() - 20, 0) : word.start()])[-1] + word[0]
+        log.info("Reading %s as %s, in which it has %r.", name, label, example)
+    return utf8, label

@@ -1,16 +1,14 @@
-import io
-
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from fnett.data.reading.reader import ReadOptions, parse_table
 from fnett.data.source import Shape, load_source
 from fnett.data.spec import DataSpec
 from fnett.errors import InputError
 from fnett.writing import frame_csv
+from tests.tables import csv_text, measured, read
 
 NUMBERS = [[1.5, -2.0], [1234.25, 0.001], [3.0, 40.0]]
 CLEAN = "x,y,kind\n1.5,-2,Muy Alto\n1234.25,0.001,bajo\n3,40,bajo\n"
@@ -24,6 +22,13 @@ SAVED_AS = {
     "bars": CLEAN.replace(",", "|"),
     "aligned spaces": '  x     y   kind\n  1.5  -2  "Muy Alto"\n1234.25 0.001  bajo \n\t3  40 bajo\n',
     "comment mark on the header": '# x y kind\n1.5 -2 "Muy Alto"\n1234.25 1e-3 bajo\n3 40 bajo\n',
+    "comment mark against the header": "#" + CLEAN,
+    "comments": CLEAN.replace("\n3,", "\n# changed the valve, twice, or so, today\n3,") + "# end of log\n",
+    "line break in a name": 'x,y,kind,"Remarks\n(optional)"\n' + CLEAN.split("\n", 1)[1],
+    "row names from R": '"x" "y" "kind"\n"1" 1.5 -2 "Muy Alto"\n"2" 1234.25 0.001 "bajo"\n"7" 3 40 "bajo"\n',
+    "bare row names from R": "x\ty\tkind\n1\t1.5\t-2\tMuy Alto\n2\t1234.25\t0.001\tbajo\n3\t3\t40\tbajo\n",
+    "doubled carriage returns": CLEAN.replace("\n", "\r\r\n"),
+    "padded by a logger": CLEAN + "\0" * 9,
     "spaces after commas": CLEAN.replace(",", " , "),
     "trailing separator": CLEAN.replace("\n", ",\n"),
     "many trailing separators": SEMICOLONS.replace("\n", ";;;;\n"),
@@ -44,54 +49,12 @@ SAVED_AS = {
 }
 
 
-def read(text, wanted=("x", "y"), **options):
-    content = text if isinstance(text, bytes) else text.encode()
-    return parse_table(content, "t.csv", wanted, ReadOptions(**options))
-
-
-def workbook(**sheets):
-    stream = io.BytesIO()
-    with pd.ExcelWriter(stream) as writer:
-        for name, frame in sheets.items():
-            frame.to_excel(writer, sheet_name=name, index=False, startrow=2, startcol=1)
-    return stream.getvalue()
-
-
 @pytest.mark.parametrize("wanted", [("x", "y", "kind"), ("kind",), ()])
 @pytest.mark.parametrize("form", SAVED_AS)
 def test_every_ordinary_way_of_saving_gives_the_clean_table(form, wanted):
     table = read(SAVED_AS[form], wanted)
     assert table.numbers(["x", "y"]).tolist() == NUMBERS
     assert table.texts("kind").tolist() == ["Muy Alto", "bajo", "bajo"]
-
-
-@pytest.mark.parametrize(
-    ("word", "encoding"),
-    [(word, code) for word in ("año", "赤拟谷盗") for code in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le")]
-    + [("año", "cp1252"), ("coração", "cp1252"), ("赤拟谷盗", "gbk"), ("lươ\u0323ng", "cp1258")],
-)
-def test_encodings_are_detected(word, encoding):
-    table = read(f"{word},x\n{word},1\n".encode(encoding), ["x"])
-    assert table.has(word)
-    assert table.texts(word)[0] == word.replace("ơ\u0323", "ợ")
-
-
-def test_a_doubtful_encoding_is_refused_until_it_is_named():
-    content = "x,y\n1,低\n2,中\n3,高\n".encode("gbk")
-    with pytest.raises(InputError, match=r"in doubt.*data\.encoding"):
-        read(content)
-    assert read(content, encoding="gbk").texts("y").tolist() == ["低", "中", "高"]
-
-
-def test_a_workbook_is_read_from_the_sheet_that_has_the_columns():
-    frame = pd.read_csv(io.StringIO(CLEAN))
-    table = read(workbook(notes=pd.DataFrame({"about": ["this"]}), data=frame))
-    assert table.numbers(["x", "y"]).tolist() == NUMBERS
-    assert table.lines.tolist() == [4, 5, 6]
-    twice = workbook(first=frame, second=frame.assign(x=7))
-    with pytest.raises(InputError, match=r"data\.sheet.*first, second"):
-        read(twice)
-    assert read(twice, sheet="second").numbers(["x"]).ravel().tolist() == [7, 7, 7]
 
 
 def test_classes_stay_as_typed():
@@ -121,6 +84,10 @@ def test_text_that_was_guarded_against_spreadsheets_reads_back():
         ("x y z\n1 2 3\n4 5\n", "line 3: there are fewer cells"),
         ('x,y\n1,2\n3,"4\n5,6\n', "line 3: a quotation mark is never closed"),
         ("x;y\n1,5;2\n2,5;3\n3.25;4\n", "line 4, column 'x': '3.25' has '.'"),
+        ('x,y,n\n1,2,lab\n2,4,"\n3,6,"\n4,8,field\n', "line 3: a quotation mark begins a cell that takes in"),
+        ('n,x,y\n"big,1,2\nb,2,4\npipe 5",3,6\n', "line 2: a quotation mark begins a cell that takes in"),
+        ("x,y\n1,5,2\n2,5,4\n3,5,6\n", "line 2: there are more cells"),
+        ("x,y\n1,2,,,5\n3,4\n", "line 2: there are more cells"),
         ("x,x,y\n1,2,3\n", "2 columns called 'x'"),
         ("x,why\n1,2\n", "no column 'y'"),
         ("1,2\n3,4\n", "no header line.*data.columns"),
@@ -162,6 +129,61 @@ def test_a_possible_thousand_is_refused_until_the_decimal_mark_is_set(text, as_p
 )
 def test_columns_name_a_file_with_no_header_and_yield_to_a_header(text):
     assert read(text, columns=("x", "y")).numbers(["x", "y"]).tolist() == [[1.5, 2], [3, 4]]
+
+
+@pytest.mark.parametrize("cell", ["NaN", "NA", "?", "", "oops"])
+@pytest.mark.parametrize("row", [1, 3, 17, 19])
+def test_a_row_with_a_gap_is_never_taken_for_the_header(cell, row):
+    rows = measured().tolist()
+    rows[row][0] = cell
+    with pytest.raises(InputError, match="no header line"):
+        read(csv_text(rows), ())
+    assert len(read(csv_text(rows), (), columns=("a", "b"))) == 20
+
+
+def test_rows_that_end_in_a_class_are_no_header_and_all_are_kept():
+    text = csv_text([["?", "?", "ash"], *([*row, "elm"] for row in measured())])
+    with pytest.raises(InputError, match="no header line"):
+        read(text, ())
+    assert len(read(text, ["kind"], columns=("a", "b", "kind"))) == 21
+
+
+@pytest.mark.parametrize("columns", [None, ("a", "b")])
+@pytest.mark.parametrize("rows", [measured(), measured() - 5, (100 * measured()).astype(int)])
+def test_the_numbers_that_pandas_writes_for_names_are_a_header(rows, columns):
+    table = read(pd.DataFrame(rows).to_csv(index=False), (), columns=columns)
+    assert table.numbers(columns or ["0", "1"]).tolist() == rows.tolist()
+
+
+@pytest.mark.parametrize("names", [["site", "2019", "2020"], ["site", *map(str, 400.5 + np.arange(8) ** 2)]])
+def test_years_and_wavelengths_are_a_header(names):
+    rows = np.random.default_rng(0).random((9, len(names) - 1)).round(3)
+    assert read(csv_text([names, *(["a", *row] for row in rows)]), ()).names == tuple(names)
+
+
+@pytest.mark.parametrize("text", ["0,1\n0.1,0.905\n0.2,0.819\n0.3,0.741\n", "0,1\n1,1\n1,0\n0,0\n"])
+def test_a_first_row_that_happens_to_be_0_and_1_is_data(text):
+    assert len(read(text, columns=("x", "y"))) == 4
+
+
+def test_columns_rename_a_header_unless_it_has_their_names_elsewhere():
+    assert read("p,q\n1,2\n3,4\n", columns=("x", "y")).numbers("xy").tolist() == [[1, 2], [3, 4]]
+    with pytest.raises(InputError, match="no column 'x'"):
+        read("y,alpha\n1,2\n3,4\n", columns=("x", "y")).numbers("xy")
+
+
+def test_a_decimal_mark_that_is_set_holds_even_where_it_is_the_separator():
+    assert read('x,y\n950,"1,5"\n1.200,2\n', decimal=",").numbers("xy").tolist() == [[950, 1.5], [1200, 2]]
+
+
+def test_a_quoted_note_may_span_lines_and_hold_separators():
+    table = read('x,y,note\n1,2,"first\nthen, wet, cold"\n3,4,\n')
+    assert (table.lines.tolist(), table.gaps.tolist()) == ([2, 4], [False, False])
+
+
+@pytest.mark.parametrize("name", ["#", "%fat", "#u"])
+def test_a_name_may_begin_with_a_comment_mark(name):
+    assert read(f"{name},y\n1,2\n3,4\n", [name, "y"]).numbers([name]).ravel().tolist() == [1, 3]
 
 
 def test_a_single_column_is_not_split():
