@@ -128,7 +128,7 @@ ROWS = (
         "Reading 1,000,000 x 8",
         "sum",
         read_million,
-        (Peer("pandas.read_csv", pandas_reads_million, 0.5, None),),
+        (Peer("pandas.read_csv", pandas_reads_million, 0.8, None),),
     ),
     Row("A small `train`", "rows", small_train, (Peer("import numpy, pandas", imports, None, None),)),
     Row("A small `predict`", "rows", small_predict, (Peer("import numpy, pandas", imports, None, None),)),

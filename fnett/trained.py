@@ -9,7 +9,7 @@ import pandas as pd
 
 from fnett.control.plant import Plant
 from fnett.control.simulation import Row, Simulation
-from fnett.data.reading.reader import ReadOptions, read_table
+from fnett.data.reading.reader import ReadOptions, read_for_model
 from fnett.data.table import Table
 from fnett.errors import InputError
 from fnett.experiment.document import checked
@@ -164,7 +164,6 @@ class TrainedModel:
 
     def table(self, rows: Rows, **reading: Any) -> Table:
         """Rows for this model. `reading` holds fields of `ReadOptions`, such as `encoding`."""
-        options, remembered = checked(ReadOptions, reading), checked(ReadOptions, self.saved.reading)
-        if isinstance(rows, pd.DataFrame):
-            return Table.from_frame(rows, missing_values=options.missing_values or remembered.missing_values)
-        return read_table(Path(rows), self.saved.task.columns, options, remembered)
+        return read_for_model(
+            rows, self.saved.task.columns, checked(ReadOptions, reading), self.saved.reading
+        )

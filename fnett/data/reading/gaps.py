@@ -1,6 +1,7 @@
 """What a cell holds in place of a value: a word such as NA, a spreadsheet's error, or a code like -9999."""
 
 import re
+from typing import NamedTuple
 
 import numpy as np
 
@@ -29,8 +30,6 @@ ALWAYS_GAP = r"\??|#N/[AD]|#NV|#[¡¿]?[A-Z/0]+[!?]"
 UNSAVED = "\0formula"
 """Stands for a workbook's formula that has no saved value."""
 
-Limits = tuple[float, float]
-
 # Runs of one digit, the codes of well logs and loggers, the ends of integer types, and the fill values
 # of instruments and netCDF. They are matched at seven digits, which a float32 keeps.
 _CODE = re.compile(
@@ -47,12 +46,27 @@ def is_gap(text: str) -> bool:
     return text.lower() in GAP_WORDS or bool(re.fullmatch(ALWAYS_GAP, text))
 
 
-def codes_in(values: Floats, limits: Limits | None = None) -> list[float]:
-    """The values that mean no value: codes beyond the `limits`, which by default the other values set."""
-    candidates = _split(values)[0]
-    if not candidates or (limits := limits or code_limits(values)) is None:
+class Limits(NamedTuple):
+    """Beyond these, a code is far outside its column."""
+
+    low: float
+    high: float
+    has_high_code: bool
+    """Whether the column has a code above `high`."""
+
+
+def codes_in(values: Floats, trained: Limits | None = None) -> list[float]:
+    """The codes that lie far outside the other values, or outside those that a model was `trained` on.
+
+    Someone who asks a model about 999 may well mean it, so that takes a sign in one of the two tables.
+    """
+    if not (candidates := _split(values)[0]):
         return []
-    return [code for code in candidates if not limits[0] <= code <= limits[1]]
+    own = code_limits(values)
+    if (limits := trained or own) is None:
+        return []
+    high = limits.high if limits.has_high_code or (own and own.has_high_code) else np.inf
+    return [code for code in candidates if not limits.low <= code <= high]
 
 
 def code_limits(values: Floats) -> Limits | None:
@@ -65,9 +79,10 @@ def code_limits(values: Floats) -> Limits | None:
     recurs = others.min() >= 0 and any(code < 0 and np.sum(values == code) > 1 for code in candidates)
     low, high = 0.0 if recurs else -_far(-others, _FAR[-1]), _far(others, _FAR[1])
     for code in sorted(candidates, key=abs):
-        if low <= code <= high:  # it is data, so the next must be far from it too
+        stray = code == 99 and np.sum(values == code) == 1 and (others % 1 != 0).any()  # no survey's answer
+        if stray or low <= code <= high:  # it is data, so the next must be far from it too
             low, high = min(low, code * _FAR[-1]), max(high, code * _FAR[1])
-    return low, high
+    return Limits(low, high, max(candidates, default=high) > high)
 
 
 def _split(values: Floats) -> tuple[list[float], Floats]:

@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from fnett.data.reading.gaps import Limits
 from fnett.data.reading.numerals import Mark
 from fnett.options import Options, Stored
 
@@ -38,5 +39,5 @@ class Remembered(Stored):
     thousands: bool = False
     sheet: str | None = None
     missing_values: tuple[str, ...] | None = None
-    numbers: dict[str, tuple[float, float] | None] = Field(default_factory=dict)
+    numbers: dict[str, Limits | None] = Field(default_factory=dict)
     """The columns of numbers, each with the limits beyond which a code such as -9999 means no value."""

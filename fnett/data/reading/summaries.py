@@ -74,8 +74,10 @@ class _Above:
         self.survey, self.rows = survey, rows
 
     def column(self, place: int, last: int = 0) -> Floats:
-        values = self.survey.numbers[place][self.rows[-last:]]
-        return values[np.isfinite(values)]
+        rows, values = self.rows[-last:], self.survey.numbers[place]
+        unbroken = len(rows) and rows[-1] - rows[0] < len(rows)  # then a million rows need no copy
+        values = values[rows[0] : rows[-1] + 1] if unbroken else values[rows]
+        return values if (finite := np.isfinite(values)).all() else values[finite]
 
     def matches(self, place: int, value: float, statistic: Statistic) -> bool:
         if len(column := self.column(place)) < (1 if statistic is np.sum else 2):
@@ -119,8 +121,12 @@ class _Above:
 
     def has_total(self, row: int) -> bool:
         values = self.survey.values(row)
-        totals = [v for place, v in values.items() if self._towers(place, v) and self.matches(place, v, np.sum)]
-        telling = len(totals) > 2 or any(abs(total) > _FEWEST_STEPS * 2 * _rounding(total) for total in totals)
+        totals = [
+            v for place, v in values.items() if self._towers(place, v) and self.matches(place, v, np.sum)
+        ]
+        telling = len(totals) > 2 or any(
+            abs(total) > _FEWEST_STEPS * 2 * _rounding(total) for total in totals
+        )
         return telling and 2 * len(totals) >= len(values)
 
     def _towers(self, place: int, value: float) -> bool:

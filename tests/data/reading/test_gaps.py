@@ -56,6 +56,7 @@ def test_a_code_far_outside_its_column_is_missing(column, codes):
         ("depths", [-999]),
         ("pressure", [999]),
         ("ages", [99]),
+        ("around zero", [99]),
         ("prices", [99, 99]),
         ("heavy tail", [999]),
         ("heavy tail", [1e7]),

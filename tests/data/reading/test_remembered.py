@@ -81,6 +81,13 @@ def test_a_code_is_judged_by_the_values_of_training(after):
     assert not after(large, "x\n-999\n1\n2\n3\n4\n5\n").blank("x").any()
 
 
+def test_a_large_code_needs_a_sign_in_one_of_the_two_tables(after):
+    plain, coded = (csv_text([["x", "y"], *rows]) for rows in (measured(), [*measured(), [999, 1]]))
+    assert after(plain, "x\n999\n").numbers("x").tolist() == [[999]]
+    assert after(coded, "x\n999\n").blank("x", words=False).tolist() == [True]
+    assert after(plain, coded).blank("x", words=False).sum() == 1
+
+
 def test_a_label_in_the_first_row_is_no_unit(tmp_path):
     (path := tmp_path / "new.csv").write_text("x,z\nlow,high\n1,2\n3,4\n5,6\n")
     assert len(read_for_model(path, "xz", ReadOptions(), {})) == 4
