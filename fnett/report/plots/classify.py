@@ -1,6 +1,7 @@
 """Figures of the classify task."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -110,7 +111,10 @@ def confusion(subject: Subject) -> Plot:
         colour = "white" if shares[row, column] > 0.5 else "black"
         size = 8 if len(classes) <= 20 else 5
         axes.text(column, row, counts[row, column], ha="center", va="center", color=colour, fontsize=size)
-    axes.set_xticks(range(len(classes)), labels, rotation=45, ha="right", rotation_mode="anchor")
+    slanted: Any = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
+    axes.set_xticks(
+        range(len(classes)), labels, **slanted if len(labels) * max(map(len, labels)) > 28 else {}
+    )
     axes.set_yticks(range(len(classes)), labels)
     axes.set(xlabel="predicted class", ylabel="true class")
     axes.grid(visible=False)

@@ -25,11 +25,17 @@ def learning_curves(subjects: Sequence[Subject]) -> Iterator[Plot]:
         axes = figure.add_subplot(rows, columns, index + 1, sharex=first)
         first = first or axes
         stages = steps["stage"] if "stage" in steps else ["all"] * len(steps)
+        size = 2.5 if len(steps) > 100 else 5
         groups = steps.groupby(stages, sort=False)
         for stage, part in groups:
             # Dots, since a stage may hold many separate fits.
             axes.plot(
-                part["seconds"], part["loss"], ".", markersize=2.5, label=literal(str(stage)), rasterized=True
+                part["seconds"],
+                part["loss"],
+                ".",
+                markersize=size,
+                label=literal(str(stage)),
+                rasterized=True,
             )
         axes.set(title=literal(label), xscale="log", yscale="log")
         for axis in (axes.xaxis, axes.yaxis):  # plain numerals, as typesetting powers of ten is slow
@@ -40,7 +46,7 @@ def learning_curves(subjects: Sequence[Subject]) -> Iterator[Plot]:
         if seconds.max() < 30 * seconds.min():
             axes.set_xscale("linear")
         if 1 < len(groups) <= 6:
-            axes.legend(fontsize="x-small", markerscale=3, handletextpad=0)
+            axes.legend(fontsize="x-small", markerscale=7.5 / size, handletextpad=0)
     figure.supxlabel("seconds", fontsize="medium")
     figure.supylabel("the trainer's own loss", fontsize="medium")
     caption = (
