@@ -8,6 +8,7 @@ from fnett.arrays import Bools, Floats, Ints
 from fnett.options import Stored
 
 CRISP, INTERVAL, TRIANGLE, TRAPEZOID = range(4)
+"""As bits: 1 for a core that has a width, and 2 for flanks."""
 
 _MOST_ROWS = 5000  # a sample of this size shows all but the rarest rows
 _MOST_RELATED_INPUTS = 50  # the relations grow with the square of the inputs

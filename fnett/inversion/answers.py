@@ -12,7 +12,7 @@ from fnett.fuzzy import FuzzyArray
 from fnett.fuzzy.cells import cell_texts
 from fnett.fuzzy.column import outlines_of
 from fnett.fuzzy.words import LinguisticVariable
-from fnett.inversion.problem import Problem
+from fnett.inversion.problem import InverseProblem
 from fnett.tasks.fuzzy import SCORED_CUTS
 
 _ERROR_PLACES = 5
@@ -69,7 +69,8 @@ class Inversion:
 class Answer:
     """Inputs as they will be printed, judged on what that text reads back as. The better answer is less."""
 
-    missed: bool
+    missed: int
+    """0 if it reaches the targets, 1 if not, and 2 if the inputs themselves are no fit answer."""
     error: float
     change: float
     texts: Sequence[str] = field(compare=False)
@@ -78,20 +79,25 @@ class Answer:
     outputs: FuzzyArray = field(compare=False)
 
     @classmethod
-    def of(cls, problem: Problem, texts: Sequence[str]) -> "Answer":
+    def of(cls, problem: InverseProblem, texts: Sequence[str]) -> "Answer":
         cells = [x.words.read(text) for x, text in zip(problem.inputs, texts, strict=True)]
         outline = outlines_of(cells, problem.cuts)
-        outputs = problem.outputs(outline[None])
-        error = round(float(problem.errors(outputs)[0]), _ERROR_PLACES)
+        outcome = problem.outcome(outline[None])
+        unanswered = outcome.faults[0, -1]
+        error = round(float(outcome.misses.max(initial=max(unanswered, 0))), _ERROR_PLACES)
         moved = problem.distances(outline, problem.given).sum() if problem.near else 0.0
-        return cls(not problem.reached(outputs)[0], error, float(moved), texts, outline, outputs[0])
+        missed = 2 if outcome.is_faulty[0] else int(not problem.reached(outcome)[0])
+        return cls(missed, error, float(moved), texts, outline, outcome.outputs[0])
 
-    def solution(self, problem: Problem, targets: Mapping[str, LinguisticVariable]) -> Solution:
+    def solution(self, problem: InverseProblem) -> Solution:
+        targets = {name: problem.task.words(name) for name in problem.task.targets}
         inputs = {x.name: text for x, text in zip(problem.inputs, self.texts, strict=True)}
         numbers = FuzzyArray.from_outline(np.vstack([self.outline, self.outputs.outline])).resample(
             SCORED_CUTS
         )
-        variables = {x.name: x.words for x in problem.inputs} | dict(targets)
+        variables = {
+            x.name: LinguisticVariable() if x.is_category else x.words for x in problem.inputs
+        } | targets
         return Solution(
             inputs=inputs,
             outputs=dict(zip(targets, cell_texts(self.outputs.resample(2), 6), strict=True)),

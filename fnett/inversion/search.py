@@ -57,7 +57,7 @@ def _losses(space: Space, genes: Floats) -> Floats:
     problem, losses = space.problem, []
     for block in _blocks(space, genes):
         outlines = space.outlines(block)
-        misses = np.linalg.norm(problem.misses(problem.outputs(outlines)).clip(0), axis=1)
+        misses = np.linalg.norm(problem.shortfalls(outlines).clip(0), axis=1)
         change = problem.distances(outlines, space.problem.given).sum(axis=1) if problem.near else 0.0
         losses.append(misses + _PRICES[-1] * change)
     return np.concatenate(losses)
@@ -93,7 +93,7 @@ def _slide(space: Space, genes: Floats, price: float) -> Floats:
 
     def misses(points: Floats) -> Floats:
         blocks = _blocks(space, completed(points))
-        return np.concatenate([problem.misses(problem.outputs(space.outlines(block))) for block in blocks])
+        return np.concatenate([problem.shortfalls(space.outlines(block)) for block in blocks])
 
     solver = sequential_lp(
         misses,

@@ -3,11 +3,13 @@
 import numpy as np
 
 from fnett.arrays import Floats
+from fnett.data.fuzzy_domain import INTERVAL, TRIANGLE
 from fnett.errors import InputError
 from fnett.fuzzy import FuzzyArray
 from fnett.fuzzy.cells import Cell
 from fnett.fuzzy.column import outlines_of
-from fnett.inversion.problem import Input, Problem
+from fnett.inversion.inputs import Input
+from fnett.inversion.problem import InverseProblem
 
 _FEW_GENES = 24
 
@@ -16,10 +18,11 @@ class Space:
     """Each free input has `run` genes, in units of its range.
 
     One gene slides the input's cell, which is pressed flat against its bounds. More genes are the ends of a
-    new fuzzy number, from left to right. With `words`, the gene of an input that has labels picks one.
+    new fuzzy number, from left to right, as far as the input's shape has them. The last gene of a category
+    picks a label, and with `words` so does that of any input that has labels.
     """
 
-    def __init__(self, problem: Problem, run: int = 1, words: bool = False) -> None:
+    def __init__(self, problem: InverseProblem, run: int = 1, words: bool = False) -> None:
         self.problem, self.run = problem, run
         self._positions = [position for position, x in enumerate(problem.inputs) if x.free]
         self._free = free = [problem.inputs[position] for position in self._positions]
@@ -33,9 +36,11 @@ class Space:
         self._bases = np.array([bases[bell] for bell in self._bells])
 
         if run == 1:
+            room = np.minimum(self._start[:, -1:] - self._start[:, :1], self._high - self._low)
+            kept = np.minimum([[x.narrowest] for x in free], room)
             low, high = (
-                (self._low - self._start[:, -1:]) / self._unit,
-                (self._high - self._start[:, :1]) / self._unit,
+                (self._low + kept - self._start[:, -1:]) / self._unit,
+                (self._high - kept - self._start[:, :1]) / self._unit,
             )
             origin = np.zeros_like(low)
         else:
@@ -46,14 +51,21 @@ class Space:
             origin = (self._start - self._low) / self._unit
         self.low, self.high, self.origin = low.ravel(), high.ravel(), origin.ravel()
 
-        self._choices = {gene: _choices(x) for gene, x in enumerate(free) if words and x.words.labels}
+        self._choices = {
+            gene: _choices(x) for gene, x in enumerate(free) if x.is_category or (words and x.words.labels)
+        }
         self._chosen = {
             gene: outlines_of(list(cells.values()), problem.cuts) for gene, cells in self._choices.items()
         }
-        self.whole = np.isin(np.arange(len(self.low)), list(self._choices))
+        self.whole = np.isin(np.arange(len(self.low)) // run, list(self._choices))
+        self.low[self.whole] = self.high[self.whole] = self.origin[self.whole] = 0
         for gene, cells in self._choices.items():
             own = list(cells).index(text) if (text := free[gene].text) in cells else 0
-            self.low[gene], self.high[gene], self.origin[gene] = 0, len(cells) - 1, own
+            self.high[self._last(gene)], self.origin[self._last(gene)] = len(cells) - 1, own
+
+    def _last(self, place: int) -> int:
+        """The last gene of a free input."""
+        return (place + 1) * self.run - 1
 
     def sample(self, count: int, rng: np.random.Generator) -> Floats:
         """Individuals all over the space, narrow and wide. Near a case, most change only a few inputs."""
@@ -84,9 +96,15 @@ class Space:
     def _points(self, genes: Floats) -> Floats:
         """(individuals, free inputs, points of a cell)"""
         steps = self.ordered(genes).reshape(-1, len(self._free), self.run) * self._unit
-        return np.asarray(
-            np.clip(self._start + steps, self._low, self._high) if self.run == 1 else self._low + steps
-        )
+        if self.run == 1:
+            return np.asarray(np.clip(self._start + steps, self._low, self._high))
+        points, middle = self._low + steps, self.run // 2
+        shapes = np.array([[x.shape] for x in self._free])
+        points = np.where(shapes & TRIANGLE, points, points[..., [0, -1]].repeat(middle, axis=-1))
+        core = points[..., middle - 1 : middle + 1]
+        is_core = (core[..., :1] <= points) & (points <= core[..., 1:])
+        is_peak = is_core & (shapes & INTERVAL == 0)
+        return np.asarray(np.where(is_peak, core.mean(axis=-1, keepdims=True), points))
 
     def outlines(self, genes: Floats) -> Floats:
         """(individuals, genes) to (individuals, inputs, 2 cuts)."""
@@ -94,7 +112,7 @@ class Space:
         # Counted from the left end, equal points stay equal. Sorting only undoes rounding.
         free = np.sort(points[..., :1] + (points - points[..., :1]) @ self._bases)
         for gene, outlines in self._chosen.items():
-            free[gene] = outlines[genes[:, gene].astype(int)]
+            free[gene] = outlines[genes[:, self._last(gene)].astype(int)]
         result = np.repeat(self.problem.given[None], len(genes), axis=0)
         result[:, self._positions] = free.swapaxes(0, 1)
         return result
@@ -102,10 +120,11 @@ class Space:
     def texts(self, genes: Floats, digits: int) -> list[str]:
         """One individual's inputs as cells, to so many digits of their ranges. Unmoved ones stay as given."""
         texts = [x.text or "" for x in self.problem.inputs]
+        genes = self.ordered(genes)
         moved = np.abs(genes - self.origin).reshape(-1, self.run).max(axis=1) > 1e-9
         for gene, (x, points) in enumerate(zip(self._free, self._points(genes)[0].tolist(), strict=True)):
             if gene in self._choices:
-                texts[self._positions[gene]] = list(self._choices[gene])[int(genes[gene])]
+                texts[self._positions[gene]] = list(self._choices[gene])[int(genes[self._last(gene)])]
             elif moved[gene] or not x.settled:
                 places = digits - int(np.ceil(np.log10(x.unit)))
                 rounded = (min(max(round(point, places), x.low), x.high) for point in points)

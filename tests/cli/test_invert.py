@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from fnett.fuzzy.cells import parse_cell
 from tests.conftest import read_output
 
 SPEC = """
@@ -39,7 +40,7 @@ def rooms(fnett):
 def test_predict_reads_the_answers_back(fnett, rooms):
     answer = fnett("invert", rooms, "--target", "price=50", "--bounds", "state=5:", "--format", "csv")
     Path("answer.csv").write_text(answer.stdout)
-    assert (read_output(answer)["state"] >= 5).all()
+    assert all(parse_cell(text).points[0] >= 5 for text in read_output(answer)["state"])
     assert read_output(fnett("predict", rooms, "answer.csv"))["price_value"].to_numpy() == pytest.approx(
         50, abs=0.01
     )

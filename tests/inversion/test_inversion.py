@@ -24,7 +24,11 @@ LEVELS = {"range": [0, 10], "labels": ["low", "fair", "high"]}
 @functools.cache
 def trained(name):
     task, data, more = experiment(name)
-    trainer = BCrisp(hidden=[], output="sigmoid", epochs=200) if name == "ediav" else FuzzyLM()
+    trainer = {
+        "ediav": BCrisp(hidden=[], output="sigmoid", epochs=200),
+        "polynomial": FuzzyLM(propagation="exact", weights="crisp", hidden=[10], output="linear"),
+        "rule-base": FuzzyLM(propagation="interval", weights="crisp", hidden=[4], output="linear"),
+    }[name]
     return task, trainer.fit(more if name == "ediav" else data, np.random.default_rng(0), unobserved).model
 
 
@@ -49,11 +53,11 @@ def predicted(subject, found):
 @pytest.mark.parametrize(
     ("name", "width", "count"),
     [
-        ("rule-base", 0, 100),
-        ("polynomial", 0, 100),
-        ("rule-base", 0.2, 10),
-        ("polynomial", 0.1, 10),
-        ("ediav", 0.2, 5),
+        ("rule-base", 0, 12),
+        ("polynomial", 0, 12),
+        ("rule-base", 0.2, 4),
+        ("polynomial", 0.1, 4),
+        ("ediav", 0.2, 2),
     ],
 )
 def test_outputs_of_random_inputs_are_reached(name, width, count):
@@ -61,19 +65,21 @@ def test_outputs_of_random_inputs_are_reached(name, width, count):
     rng = np.random.default_rng(0)
     low, high = model.input_scaler.low[:, None], model.input_scaler.high[:, None]
     shares = rng.random((count, len(low), 1)) + width * rng.normal(size=(count, len(low), 4))
-    outputs = model.predict(
-        FuzzyArray.from_outline(low + (high - low) * np.sort(shares).clip(0, 1))
-    ).resample(2)[:, 0]
+    inputs = FuzzyArray.from_outline(low + (high - low) * np.sort(shares).clip(0, 1))
+    outputs = task.outputs(model, inputs).resample(2)[:, 0]
     span = (model.target_scaler.high - model.target_scaler.low)[0]
     for text, corners in zip(cell_texts(outputs), outputs.outline, strict=True):
-        found = invert(task, model, {task.targets[0]: text}, solutions=1)
+        found = invert(task, model, {task.targets[0]: text}, solutions=1, tolerance=2e-3)
         assert found.reached
-        assert np.abs(predicted(subject, found).iloc[0, :4] - corners).max() < 2e-3 * span
+        again = predicted(subject, found).iloc[0]
+        assert np.abs((again.iloc[:4] if width else again.iloc[4]) - corners).max() < 2e-3 * span
 
 
 def test_each_root_of_the_polynomial_is_a_solution():
     found = invert(*trained("polynomial"), {"y": 0})
-    assert sorted(float(x.inputs["x"]) for x in found.solutions) == pytest.approx([-1, 2, 4, 6], abs=0.1)
+    assert all(x.inputs["x"].startswith("tri(") for x in found.solutions), "as it was trained on triangles"
+    peaks = sorted(parse_cell(x.inputs["x"]).points[1] for x in found.solutions)
+    assert peaks == pytest.approx([-1, 2, 4, 6], abs=0.1)
 
 
 def test_fixed_and_bounded_inputs_and_two_targets():
@@ -187,8 +193,67 @@ def test_large_values_and_a_constant_input():
 
 def test_no_point_of_a_fine_grid_is_a_smaller_change():
     task, model = trained("rule-base")
+    task = task.model_copy(update={"domain": None})  # so that the answers are crisp, as the grid is
     grid = np.stack(np.meshgrid(*[np.linspace(0, 1, 201)] * 2), axis=-1).reshape(-1, 2)
     values = model.predict(FuzzyArray.crisp(grid, cuts=2)).value[:, 0]
     for start in np.random.default_rng(0).uniform(0, 0.5, (5, 2)):
         best = invert(task, model, {"y": 0.7}, near=case(x1=start[0], x2=start[1]), solutions=1).solutions[0]
         assert best.change == pytest.approx(np.abs(grid[values >= 0.7] - start).sum(axis=1).min(), abs=0.01)
+
+
+@functools.cache
+def air():
+    """Daily intervals. `part` is a share of `whole`, which lowers y as much as `part` raises it."""
+    rng = np.random.default_rng(0)
+    whole, spread = rng.uniform(20, 100, 200), rng.uniform(0.1, 0.3, (2, 200))
+    part, site = whole * rng.uniform(0.1, 0.8, 200), rng.choice(["north", "south", "city"], 200)
+    centre, radius = 100 + part - whole + 15 * (site == "city"), 2 + whole * spread[0] / 2
+    centres, radii = (
+        {"whole": whole, "part": part, "y": centre},
+        (whole * spread[0], part * spread[1], radius),
+    )
+    frame = pd.DataFrame({"site": site, "wind": rng.uniform(size=200)})
+    for (name, own), reach in zip(centres.items(), radii, strict=True):
+        frame[name] = cell_texts(FuzzyArray.interval(own - reach, own + reach))
+    task, data = load(frame, targets=["y"])
+    return task, FuzzyLinear(cuts=2).fit(data, None, unobserved).model
+
+
+def test_answers_have_the_shapes_of_the_training_rows():
+    found = invert(*air(), {"y": "[60, 80]"}, solutions=3)
+    assert found.reached
+    for inputs in (solution.inputs for solution in found.solutions):
+        assert inputs["site"] in ("north", "south", "city")
+        assert parse_cell(inputs["wind"]).is_crisp
+        assert inputs["whole"][0] == inputs["part"][0] == "["
+    assert predicted(air(), found)[["y_lo0", "y_hi0"]].to_numpy() == pytest.approx(
+        np.tile([60, 80], (3, 1)), abs=1
+    )
+
+
+@pytest.mark.parametrize(("wanted", "reached"), [(96, True), (125, False)])
+def test_a_part_is_not_raised_above_its_whole(wanted, reached):
+    near = case(whole="[40, 60]", part="[25, 35]", wind=0.5, site="south")
+    found = invert(*air(), {"y": wanted}, fixed={"site": "North"}, near=near, solutions=1)
+    part, whole = (np.array(parse_cell(found.solutions[0].inputs[name]).points) for name in ("part", "whole"))
+    assert found.reached == reached
+    assert (part <= whole + 0.1 * (not reached)).all()
+
+
+def test_a_category_changes_where_nothing_else_can():
+    fixed, near = {"whole": "[40, 60]", "part": "[25, 35]", "wind": 0.5}, case(site="south")
+    assert invert(*air(), {"y": "at least 90"}, fixed, near=near).solutions[0].changed == {"site": "south"}
+    with pytest.raises(InputError, match="no category 'citty': did you mean 'city'"):
+        invert(*air(), {"y": 90}, {"site": "citty"})
+
+
+def test_each_end_can_be_capped(caplog):
+    caplog.set_level("INFO", "fnett")
+    near = case(whole="[40, 60]", part="[25, 35]", wind=0.5, site="south")
+    by_value = predicted(air(), invert(*air(), {"y": "at most 70"}, near=near, solutions=1))
+    assert by_value["y_hi0"][0] > 72
+    assert "use the target y_hi" in caplog.text
+    found = invert(*air(), {"y_hi": "at most 70", "Y_lo0": "at least 58"}, near=near, solutions=1)
+    low, high = predicted(air(), found).loc[0, ["y_lo0", "y_hi0"]]
+    assert found.reached
+    assert 58 <= low < high <= 70

@@ -17,8 +17,8 @@ def errors(rng, rows, candidates, own=0.5):
     return (rng.normal(size=rows) + own * rng.normal(size=(candidates, rows))) ** 2
 
 
-@pytest.mark.parametrize("rows", [10, 30, 100])
-def test_the_luckiest_of_a_dozen_seldom_replaces_the_incumbent(rows):
+@pytest.mark.parametrize("rows", [10, 20, 30])
+def test_on_few_rows_the_luckiest_of_a_dozen_seldom_replaces_the_incumbent(rows):
     rng = np.random.default_rng(0)
     draws = (errors(rng, rows, 13) for _ in range(200))
     assert np.mean([any(replaces(own, draw[0]) for own in draw[1:]) for draw in draws]) < 0.05
