@@ -17,8 +17,8 @@ from fnett.inversion.goals import MARGIN, Goal, Shape
 from fnett.inversion.inputs import Input
 from fnett.tasks.fuzzy import FuzzyTask
 
-_STRICTNESS = 10
-"""Leaving the training rows counts this many times a miss, so that a closest answer hardly does."""
+_STRICTNESS = 1 / MARGIN
+"""Breaking a relation counts this many times a miss, so that even a closest answer stays in the margin."""
 
 
 class Outcome(NamedTuple):
