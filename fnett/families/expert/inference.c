@@ -63,7 +63,7 @@ static double t_prod(double a, double b) { return a * b; }
 
 static double t_bounded_difference(double a, double b) { return fmax(a + b - 1, 0); }
 
-static double t_einstein_product(double a, double b) { return a * b / (2 - (a + b - a * b)); }
+static double t_einstein_product(double a, double b) { return a * b / (1 + (1 - a) * (1 - b)); }
 
 static double t_hamacher_product(double a, double b) { return a + b > 0 ? a * b / (a + b - a * b) : 0; }
 

@@ -16,9 +16,11 @@ _MOST_TARGETS = 4
 _POINTS = 61
 
 
-def membership_functions(system: System) -> Plot:
+def membership_functions(system: System) -> Iterator[Plot]:
     variables = [x for x in system.inputs + system.outputs * (not system.is_sugeno) if x.terms]
     shown = variables[: _MOST_PANELS - 1] + variables[_MOST_PANELS - 1 :][-1:]
+    if not shown:
+        return
     figure = new_figure(height=0.3 + 1.35 * len(shown))
     for axes, variable in zip(figure.subplots(len(shown), squeeze=False)[:, 0], shown, strict=True):
         points, degrees = memberships(variable)
@@ -33,7 +35,7 @@ def membership_functions(system: System) -> Plot:
                 loc="upper left", bbox_to_anchor=(1, 1.1), ncols=columns, fontsize="small", labelspacing=0.2
             )
     count = f" of {len(shown)} of the {len(variables)} variables" * (len(shown) < len(variables))
-    return Plot("membership functions", f"The sets{count}, with the words that name them.", figure)
+    yield Plot("membership functions", f"The sets{count}, with the words that name them.", figure)
 
 
 def response(model: ExpertMap, names: Names) -> Iterator[Plot]:

@@ -94,7 +94,12 @@ class RuleBase(Trainer[FuzzyData]):
             )
             targets = spanning(np.array([data.ranges.get(x.name, x.range) for x in system.outputs]))
         model = RuleBaseModel(
-            cuts=self.cuts, input_scaler=inputs, target_scaler=targets, system=system, tuned=count
+            cuts=self.cuts,
+            input_scaler=inputs,
+            target_scaler=targets,
+            system=system,
+            limits=data.ranges,
+            tuned=count,
         )
         return Fit(model, reason)
 

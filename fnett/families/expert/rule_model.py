@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 import pandas as pd
+from pydantic import Field
 
-from fnett.arrays import Floats
+from fnett.arrays import Bools, Floats
+from fnett.errors import InputError
 from fnett.families.expert.audit import audit, memberships
 from fnett.families.expert.model import ExpertMap
 from fnett.families.expert.rule_text import rule_text, term_text
@@ -34,6 +36,8 @@ class RuleBaseModel(ExpertMap):
 
     system: System
     """Its inputs and outputs are the task's, in the task's order."""
+    limits: dict[str, tuple[float, float]] = Field(default_factory=dict)
+    """The ranges that the spec declares. The task keeps answers inside them."""
     tuned: int = 0
     """How many numbers were fitted to rows."""
 
@@ -72,18 +76,22 @@ class RuleBaseModel(ExpertMap):
             lower[fuzzy], upper[fuzzy] = self._extended(inputs[fuzzy])
         return lower, upper
 
-    def _extended(self, inputs: FuzzyArray) -> tuple[Floats, Floats]:
+    def _extremes(self, low: Floats, high: Floats) -> tuple[Floats, Bools]:
+        """(boxes, 2 outputs): the least of each output, then of its negative, and whether rules cover the box."""
+
         def costs(points: Floats, _boxes: object) -> Floats:
             answers = self._engine(points)
             return np.hstack([answers, -answers])
 
+        return least(costs, low, high, (high - low) * self._densities, _SHRINKS)
+
+    def _extended(self, inputs: FuzzyArray) -> tuple[Floats, Floats]:
         # Words and intervals give the same box many times.
         ends = np.hstack([inputs.lower, inputs.upper]).mT * np.tile(self._densities > 0, 2)
         boxes, copies = np.unique(ends.reshape(-1, ends.shape[-1]), axis=0, return_inverse=True)
         low, high = np.hsplit(boxes, 2)
         found, covered = (
-            part[copies.reshape(len(inputs), inputs.cuts)].mT
-            for part in least(costs, low, high, (high - low) * self._densities, _SHRINKS)
+            part[copies.reshape(len(inputs), inputs.cuts)].mT for part in self._extremes(low, high)
         )
         nested = np.fmin.accumulate(found[..., ::-1], axis=-1)[..., ::-1]
         lower, negated = np.split(np.where(covered[..., -1:], nested, np.nan), 2, axis=1)
@@ -111,7 +119,18 @@ class RuleBaseModel(ExpertMap):
         )
 
     def exported(self, form: str, names: Names) -> str:
-        return write_fis(self.system) if form == "fis" else super().exported(form, names)
+        if form != "fis":
+            return super().exported(form, names)
+        low, high = np.transpose([x.range for x in self.system.inputs])[:, None] * (self._densities > 0)
+        reached = self._extremes(low, high)[0].reshape(2, -1).T * [1, -1]
+        for output, (lowest, highest) in zip(self.system.outputs, reached, strict=True):
+            floor, ceiling = self.limits.get(output.name, (-np.inf, np.inf))
+            if max(floor - lowest, highest - ceiling) > 1e-9 * (ceiling - floor):
+                raise InputError(
+                    f"the rules take {output.name!r} from {lowest:.4g} to {highest:.4g}, and a .fis file cannot"
+                    " keep it inside its `range` as `predict` does: widen that range"
+                )
+        return write_fis(self.system)
 
     def c_core(self, names: Names) -> str:
         from fnett.families.expert.c_export import c_rule_base
@@ -121,5 +140,5 @@ class RuleBaseModel(ExpertMap):
     def plots(self, names: Names, run: "Run") -> Iterator["Plot"]:
         from fnett.families.expert.plots import membership_functions
 
-        yield membership_functions(self.system)
+        yield from membership_functions(self.system)
         yield from super().plots(names, run)

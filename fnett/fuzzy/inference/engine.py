@@ -16,6 +16,8 @@ _LEAST_STEPS = 8
 """Between neighbouring corners, so that no narrow set is missed."""
 _NUMBERS_IN_A_BLOCK = 2**17
 """A block's degrees stay in the processor's cache."""
+_ROWS_OF_SETS = 36
+"""As many joined sets fit in 128 KB, past which each new array costs a call to the operating system."""
 TIE = 1e-12
 """Degrees and areas that differ by this share are equal but for rounding."""
 
@@ -125,23 +127,22 @@ class _Mamdani:
     def __call__(self, degrees: Floats, columns: Floats) -> Floats:
         system, rows, strengths = self._system, degrees.shape[1], degrees * self._weights
         heights = np.reshape([strengths[group].max(axis=0) for group in self._groups], (-1, rows))
-        if (system.aggregation, system.defuzzification) == ("max", "centroid") and system.implication in (
-            "min",
-            "prod",
-        ):
+        usual = (system.aggregation, system.defuzzification) == ("max", "centroid")
+        if usual and system.implication in ("min", "prod"):
             from fnett.fuzzy.inference.kernels import centroids
 
             clip = system.implication == "min"
             return centroids(heights, self._sets, self._spans, self._nodes, self._widths, clip)
-        return np.concatenate([self._defuzzified(heights[:, some]) for some in blocks(rows, _STEPS)])
+        starts = range(0, rows, _ROWS_OF_SETS)
+        return np.concatenate([self._defuzzified(heights[:, at : at + _ROWS_OF_SETS]) for at in starts])
 
     def _defuzzified(self, heights: Floats) -> Floats:
         system, nodes, widths = self._system, self._nodes, self._widths
         joined = np.zeros((heights.shape[1], len(nodes)))
-        for height, members in zip(heights, self._sets, strict=True):
-            rows = np.flatnonzero(height)
-            implied = T_NORMS[system.implication](height[rows, None], members)
-            joined[rows] = S_NORMS[system.aggregation](joined[rows], implied)
+        for place in np.flatnonzero(heights.any(axis=1)):
+            span = slice(*self._spans[place])
+            implied = T_NORMS[system.implication](heights[place, :, None], self._sets[place, span])
+            joined[:, span] = S_NORMS[system.aggregation](joined[:, span], implied)
         area = joined @ widths
         area[area <= 0] = np.nan
         if system.defuzzification == "centroid":

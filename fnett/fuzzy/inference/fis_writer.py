@@ -7,8 +7,10 @@ from fnett.errors import InputError
 from fnett.fuzzy.inference.fis_reader import METHOD_KEYS
 from fnett.fuzzy.inference.system import Clause, Premise, Rule, System, Term, Variable
 
-_EVERYTHING = Term(name="any", shape="trapmf", parameters=(-2e30, -1e30, 1e30, 2e30))
+_EVERYTHING = Term(name="anything", shape="trapmf", parameters=(-2e30, -1e30, 1e30, 2e30))
 """The condition of a rule that always holds, as the format has no rule without one."""
+_KEYWORDS = ("if", "is", "then", "and", "or", "not", "with", "any", "very", "seldom", "somewhat", "extremely")
+"""fuzzylite turns rules into sentences, in which these cannot be names."""
 _SLANT = 1e-12
 """Octave refuses a vertical flank, so its foot moves out by this share of the range."""
 _SHOULDER = 1e6
@@ -43,9 +45,10 @@ def write_fis(system: System) -> str:
 def _plain(names: Iterable[str]) -> list[str]:
     taken: dict[str, str] = {}
     for name in names:
-        plain = stem = re.sub(r"[^\w.-]+", "_", name).strip("_") or "x"
+        plain = re.sub(r"[^\w-]+", "_", name).strip("_-") or "x"
+        plain = f"_{plain}" if plain[0].isdigit() or plain in _KEYWORDS else plain
         while plain.casefold() in taken:
-            plain = stem = f"{stem}_{len(taken) + 1}"
+            plain = f"{plain}_{len(taken) + 1}"
         taken[plain.casefold()] = plain
     return list(taken.values())
 

@@ -90,7 +90,7 @@ T_NORMS: dict[str, Operator] = {
     "min": np.minimum,
     "prod": np.multiply,
     "bounded_difference": lambda a, b: np.maximum(a + b - 1, 0),
-    "einstein_product": lambda a, b: a * b / (2 - (a + b - a * b)),
+    "einstein_product": lambda a, b: a * b / (1 + (1 - a) * (1 - b)),
     "hamacher_product": _hamacher,
     "drastic_product": lambda a, b: np.minimum(a, b) * (np.maximum(a, b) == 1),
 }

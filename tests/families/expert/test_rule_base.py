@@ -239,3 +239,11 @@ def test_the_c_export_has_every_shape_and_norm(t_norm, s_norm, tmp_path):
         "rule-base", {"inputs": ["z", "x"], "targets": ["y"]}, file=tmp_path / "a.fis", cuts=2
     ).saved
     assert_c_matches(model.task, model.model, _mixed_rows(["x", "z"], [10, 10], 2)[2:].reset_index(drop=True))
+
+
+def test_a_fis_export_is_refused_where_only_the_declared_range_holds_the_answers():
+    assert "'linear',[5 0 0]" in written("rule-base", rules=["IF anything THEN impact is 5 * leak"]).export(
+        "fis"
+    )
+    with pytest.raises(InputError, match="from 0 to 12"):
+        written("rule-base", rules=["IF anything THEN impact is 6 * leak"]).export("fis")
