@@ -20,6 +20,7 @@ _HELD_SHARE = 0.25
 _MOST_OPTIMISM = 10.0  # beyond this a held-out run blew up, which tells nothing of the usual error
 _FEWEST_ERRORS = 20
 _EXACT_STEPS = 16
+_CORRELATED_LAGS = 100
 _TINY = 1e-12
 
 
@@ -91,26 +92,51 @@ class Bands(Stored):
 def optimism_of(
     model: Dynamic, records: Records, refit: Callable[[Records], Dynamic], longest: int | None
 ) -> Floats:
-    """How much larger errors are on held-out rows: as the trainer found, or else by one more fit.
+    """For each output, how much larger errors will be on new rows than on these.
 
-    That fit leaves out the last rows, and its errors there are set against the model's own.
+    Held-out rows measure it, but a short record has few independent errors, and folds train on fewer rows.
+    So it is averaged geometrically with what the model's size predicts, and never taken to be less than that.
     """
-    ratios = np.array(model.optimism or np.ones(model.outputs))
-    if not model.optimism:
-        sample = _sample(records)
-        fitted, held = holdout(len(sample), _HELD_SHARE, None, groups=sample.groups)
-        rows, origins = np.intersect1d(_scored_rows(model, sample), held), np.arange(len(sample))
-        try:
-            other = refit(sample.take(fitted)) if len(rows) else model
-        except InputError:  # too few rows to spare any
-            other = model
-        origins[rows] = sample.runs(rows, longest if sample.inputs else SHORT_RUN).origins
-        unseen, seen = (
-            np.abs(m.unscaled(m.run(sample.scaled(m.scaler), origins)) - sample.outputs)[rows].sum(axis=0)
-            for m in (other, model)
-        )
-        ratios = unseen / (seen + _TINY * model.scaler.scale[model.inputs :])
-    return np.asarray(np.clip(np.nan_to_num(ratios, nan=1.0), 1.0, _MOST_OPTIMISM))
+    sample = _sample(records)
+    longest = longest if sample.inputs else SHORT_RUN
+    measured = np.array(model.optimism) if model.optimism else _by_refit(model, sample, refit, longest)
+    predicted = _by_size(model, sample, len(records), longest)
+    measured = np.clip(np.nan_to_num(measured, nan=1.0), 1.0, _MOST_OPTIMISM)
+    return np.maximum(predicted, np.sqrt(measured * predicted))
+
+
+def _errors(model: Dynamic, records: Records, rows: Ints, longest: int | None) -> Floats:
+    origins = np.arange(len(records))
+    origins[rows] = records.runs(rows, longest).origins
+    return (model.unscaled(model.run(records.scaled(model.scaler), origins)) - records.outputs)[rows]
+
+
+def _by_refit(
+    model: Dynamic, records: Records, refit: Callable[[Records], Dynamic], longest: int | None
+) -> Floats:
+    """The errors of a fit that leaves out the last rows, over the model's own there."""
+    fitted, held = holdout(len(records), _HELD_SHARE, None, groups=records.groups)
+    rows = np.intersect1d(_scored_rows(model, records), held)
+    try:
+        other = refit(records.take(fitted)) if len(rows) else model
+    except InputError:  # too few rows to spare any
+        other = model
+    unseen, seen = (np.abs(_errors(each, records, rows, longest)).sum(axis=0) for each in (other, model))
+    return np.asarray(unseen / (seen + _TINY * model.scaler.scale[model.inputs :]))
+
+
+def _by_size(model: Dynamic, sample: Records, rows: int, longest: int | None) -> Floats:
+    """sqrt(1 + 2 p / n), as in Akaike's final prediction error, for the p weights of one network.
+
+    Neighbouring errors are alike, so n is the rows over 1 + 2 * the sum of their squared autocorrelations.
+    """
+    errors = _errors(model, sample, _scored_rows(model, sample), longest)
+    count, lags = len(errors), min(len(errors) // 8, _CORRELATED_LAGS)
+    sums = np.fft.irfft(np.abs(np.fft.rfft(errors, 2 * count, axis=0)) ** 2, axis=0)
+    squares = np.sum((sums[1 : lags + 1] / (sums[0] + np.finfo(float).tiny)) ** 2, axis=0)
+    independent = rows * model.outputs / (1 + 2 * np.maximum(squares - lags / count, 0))
+    weights = (single.model if (single := model.single()) else model).parameters
+    return np.asarray(np.minimum(np.sqrt(1 + 2 * weights / independent), np.sqrt(_MOST_OPTIMISM)))
 
 
 def _sample(records: Records) -> Records:
