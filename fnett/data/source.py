@@ -73,12 +73,19 @@ class Source:
             values = notation.read(table.parsed(name)).values
             if np.isfinite(values).any():
                 numbers[name] = code_limits(values)
+        gap_words = {
+            text: is_gap
+            for name in self.columns
+            if name not in numbers and not table.is_numeric(name)
+            for text, is_gap in table.gap_words(name).items()
+        }
         remembered = Remembered(
             **table.reading,
             columns=spec.columns,
             decimal=None if notation.doubtful else notation.decimal,
             thousands=notation.thousands,
             missing_values=spec.missing_values,
+            gap_words=gap_words,
             numbers=dict(sorted(numbers.items())),
         )
         return remembered.model_dump(mode="json", exclude_defaults=True)
@@ -255,15 +262,16 @@ def _usable_rows(source: Source, shape: Shape) -> Source:
         return source
     needs_inputs = spec.missing == "drop" or shape.ordered
     needed = source.inputs * needs_inputs + source.targets
-    lacking = np.zeros(len(table), dtype=bool)
+    lacking, what = np.zeros(len(table), dtype=bool), "value" if needs_inputs else "target"
     for name in (*needed, *filter(None, [spec.recording])):
-        lacking |= _lacks(source, name, shape)
+        if (lacks := _lacks(source, name, shape)).all():
+            raise InputError(f"every row of {table.source} lacks a {what}: {name!r} has no values")
+        lacking |= lacks
     if lacking.all():
-        raise InputError(f"every row of {table.source} lacks a {'value' if needs_inputs else 'target'}")
+        raise InputError(f"every row of {table.source} lacks a {what}")
     if not lacking.any():
         return source
-    what = "a value" if needs_inputs else "a target"
-    log.info("Left out %d of %d rows of %s, which lack %s.", lacking.sum(), len(table), table.source, what)
+    log.info("Left out %d of %d rows of %s, which lack a %s.", lacking.sum(), len(table), table.source, what)
     return source.take(np.flatnonzero(~lacking))
 
 

@@ -10,8 +10,10 @@ import numpy as np
 import pandas as pd
 
 from fnett.arrays import Bools, Floats, Ints, Texts
-from fnett.data.reading.gaps import ALWAYS_GAP, GAP_WORDS, UNSAVED, Limits, codes_in
+from fnett.data.reading.gaps import ALWAYS_GAP, GAP_WORDS, UNSAVED, codes_in
 from fnett.data.reading.numerals import NUMERAL, Notation
+from fnett.data.reading.options import Remembered
+from fnett.data.reading.spellings import slips
 from fnett.errors import CellError, InputError, log, suggest
 from fnett.names import fold_name
 from fnett.writing import unguard
@@ -38,8 +40,8 @@ class Table:
     """The cells that mean no value, where the user named them."""
     reading: Mapping[str, Any] = field(default_factory=dict)
     """What was found of how the file was saved, as fields of `Remembered`."""
-    code_limits: Mapping[str, Limits | None] = field(default_factory=dict)
-    """By column, where training showed that a code such as -9999 lies far outside the values."""
+    trained: Remembered = field(default_factory=Remembered)
+    """For a model's new rows, what its training table showed of codes and words for gaps."""
     remarks: Ints = field(default_factory=lambda: np.empty(0, np.int64))
     """The lines that are no rows and leave no gap, such as comments, in order."""
     whole: "Table | None" = None
@@ -144,11 +146,27 @@ class Table:
         return numbers
 
     def texts(self, name: str, gaps: bool = False, keep: Collection[str] = ()) -> Texts:
-        """A column's cells as typed, without outer spaces. A gap is an error, or "" if `gaps` are allowed."""
+        """A column's cells as typed, but for outer spaces and slips. A gap is an error, or "" with `gaps`."""
         cells = self._text(name)
         if (blank := self._blank(name, cells, True, keep)).any() and not gaps:
             raise self._bad_cell(int(blank.argmax()), name, "a value")
-        return cells.mask(blank, "").to_numpy(dtype=object)
+        codes, distinct = pd.factorize(cells.mask(blank, ""))
+        counts = (
+            dict(zip(distinct, np.bincount(codes), strict=True)) if len(distinct) <= _SAMPLED_CELLS else {}
+        )
+        for slip, usual in (meant := slips(counts)).items():
+            log.info("In %s, %r counts as %r, as %r has it more often.", self.source, slip, usual, name)
+        return np.array([meant.get(text, text) for text in distinct.tolist()], dtype=object)[codes]
+
+    def gap_words(self, name: str) -> dict[str, bool]:
+        """Whether each of NA and its like that a column of words has is a gap, and no name."""
+        cells = self._whole._text(name).drop_duplicates()
+        cells = cells[cells.str.lower().isin(GAP_WORDS)]
+        return {text: self._is_gap_word(name, text) for text in cells}
+
+    def _is_gap_word(self, name: str, text: str) -> bool:
+        elsewhere = any(text == own and at != self.position(name) for at, own in self._whole._gap_spellings)
+        return self.trained.gap_words.get(text, elsewhere)
 
     def _blank(self, name: str, cells: "pd.Series[str]", words: bool, keep: Collection[str]) -> Bools:
         codes, distinct = pd.factorize(cells)
@@ -156,10 +174,8 @@ class Table:
             blank = distinct.isin(("", *self.missing_values))
         else:
             blank = distinct.str.lower().isin(GAP_WORDS)
-            if words and blank.any():
-                blank = distinct.isin(
-                    [text for at, text in self._whole._gap_spellings if at != self.position(name)]
-                )
+            if words:
+                blank = distinct.isin([text for text in distinct[blank] if self._is_gap_word(name, text)])
             blank |= distinct.str.fullmatch(ALWAYS_GAP)
         rows = np.asarray((blank & ~distinct.isin(keep))[codes])
         if numbers := self._codes(name, words):
@@ -180,17 +196,12 @@ class Table:
             return []
         if position not in found:
             values = self.notation.read(self._whole.frame[position]).values
-            limits = {fold_name(known): own for known, own in self.code_limits.items()}.get(fold_name(name))
+            limits = self.trained.numbers.get(name)
             found[position] = codes_in(values, limits)
         codes = [code for code in found[position] if code < 0 or not words]
         if codes:
             listed = " and ".join(f"{code:.7g}" for code in codes)
-            log.info(
-                "In %s, %s lies far outside the values of %r, so it counts as missing.",
-                self.source,
-                listed,
-                name,
-            )
+            log.info("In %s, %s counts as missing: it is far from the rest of %r.", self.source, listed, name)
         return codes
 
     @cached_property
@@ -222,7 +233,7 @@ class Table:
         # Each distinct cell is tidied once, as columns of words repeat a few. Code -1 is an empty cell.
         codes, distinct = pd.factorize(cells)
         tidy = [
-            unicodedata.normalize("NFC", unguard(str(cell).strip().rstrip("\0")))
+            unicodedata.normalize("NFC", unguard(str(cell).replace("\xa0", " ").strip().rstrip("\0")))
             for cell in distinct.tolist()
         ]
         if UNSAVED in tidy:
@@ -241,7 +252,9 @@ class Table:
             if blank[row] and not np.isnan(values[row]):
                 cause = "counts as missing. To keep it as a value, list others in data.missing_values"
                 raise self.error(row, name, f"{values[row]:.7g} {cause}")
-            raise self._bad_cell(row, name, "a number" if np.isnan(values[row]) else "a number under 1e100")
+            raise self._bad_cell(
+                row, name, "a number under 1e100" if np.isfinite(values[row]) else "a number"
+            )
         return np.where(blank, np.nan, values)
 
     def _bad_cell(self, row: int, name: str, expected: str) -> InputError:

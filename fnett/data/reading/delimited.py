@@ -28,8 +28,9 @@ def read_delimited(
     content: bytes, name: str, wanted: Collection[str], options: ReadOptions, remembered: Remembered
 ) -> Found:
     content, encoding = transcode(content, name, options.encoding, remembered.encoding)
-    content = content.rstrip(b"\x1a\0")  # with which DOS ends a file, and a logger pads it
-    if b"\0" in content:
+    # DOS ends a file with 1A, and loggers pad a file or a word with zero bytes.
+    content = content.rstrip(b"\x1a\0")
+    if b"\0" in content and b"\0" in (content := re.sub(rb'(?<=[^\0]{2})\0+(?=[\s,;|"])', b"", content)):
         raise InputError(
             f"{name} is not text: save it as CSV or .xlsx. "
             "If it is UTF-16 with no byte order mark, set data.encoding (or --encoding) to utf-16-le"

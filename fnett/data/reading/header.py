@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from statistics import mode
 
 from fnett.data.reading.gaps import is_gap
 from fnett.data.reading.numerals import NUMERAL
@@ -127,26 +128,34 @@ def find_header(
 def _search(lines: Iterable[Line], sought: set[str]) -> tuple[list[Line], Line | None, int]:
     """The lines that were looked at, the likeliest header among them, and how many names it has."""
     seen: list[Line] = []
-    best, best_rank, run, longest_run = None, (0, -1, 0.0), 0, 0
+    data: list[Line] = []
+    candidates: list[tuple[int, Line]] = []
+    run = 0
     for line in lines:
         found = len(sought.intersection(map(fold_name, line.names)))
-        follows_data = run > 0 and len(line.names) == len(seen[-1].names) and not line.over_numbers
+        # A line of words among rows of data is a bad row, unless it has a name that is wanted.
+        among_data = run > (0 if any(map(NUMERAL.fullmatch, line.names)) else 1)
+        is_data = line.is_data or (among_data and len(line.names) == len(seen[-1].names))
         seen.append(line)
-        if found or not (longest_run >= _DATA_RUN or line.is_data or follows_data):
-            if (rank := (found, line.fit, len(line.names) - line.is_comment / 2)) > best_rank:
-                best, best_rank = line, rank
+        if found or not (is_data or run >= _DATA_RUN):
+            candidates.append((found, line))
             if found == len(sought) > 1 and line.fit == 2:
-                break
-        run = run + 1 if longest_run < _DATA_RUN and (line.is_data or follows_data) else 0
-        longest_run = max(longest_run, run)
-        if longest_run >= _DATA_RUN and best_rank[0] == len(sought):
+                return seen, line, found
+        elif is_data:
+            data.append(line)
+        if run < _DATA_RUN:
+            run = run + 1 if is_data else 0
+        elif any(count == len(sought) for count, _ in candidates):
             break
-    # A line of words among rows of data is a bad row, unless it has a name that is wanted.
-    if best and not best_rank[0]:
-        above = [line for line in seen if line.start < best.start and line.is_data]
-        if any(len(line.names) == len(best.names) and line.fit == 2 for line in above[-1:]):
-            best = None
-    return seen, best, best_rank[0]
+    usual = mode((len(line.names), len(line.cells)) for line in (data or seen)[-_DATA_RUN:]) if seen else ()
+
+    def rank(candidate: tuple[int, Line]) -> tuple[int, int, int, bool, int]:
+        found, line = candidate
+        off = min(2, *(abs(len(line.names) - count) for count in usual))
+        return found, -off, line.fit, not line.is_comment, len(line.names)
+
+    found, best = max(candidates, key=rank) if candidates else (0, None)
+    return seen, best, found
 
 
 def _stands_over_data(line: Line, columns: Sequence[str]) -> bool:

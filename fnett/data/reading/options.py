@@ -39,5 +39,7 @@ class Remembered(Stored):
     thousands: bool = False
     sheet: str | None = None
     missing_values: tuple[str, ...] | None = None
+    gap_words: dict[str, bool] = Field(default_factory=dict)
+    """Whether NA and its like were gaps among categories, or names."""
     numbers: dict[str, Limits | None] = Field(default_factory=dict)
     """The columns of numbers, each with the limits beyond which a code such as -9999 means no value."""

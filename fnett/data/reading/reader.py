@@ -61,7 +61,7 @@ def parse_table(
 
 def _with_gaps(table: Table, options: ReadOptions, remembered: Remembered) -> Table:
     named = remembered.missing_values if options.missing_values is None else options.missing_values
-    return replace(table, missing_values=named, code_limits=remembered.numbers)
+    return replace(table, missing_values=named, trained=remembered)
 
 
 def _read_format(

@@ -111,7 +111,8 @@ def _units(survey: Survey, start: int) -> list[int]:
         cells, words = survey.cells(row), survey.words(row)
         others = [cells[place] for place in range(survey.width) if place not in survey.numbers]
         # One word beside a name or a class is likelier a mistake in a row of data.
-        if len(words) < 2 and not (words and survey.width > 1 and all(map(is_gap, others))):
+        named = words or set(cells[: survey.width]) == {"-"}
+        if len(words) < 2 and not (named and survey.width > 1 and all(map(is_gap, others))):
             return rows
         rows.append(row)
     return []

@@ -34,6 +34,10 @@ SAVED_AS = {
     "many trailing separators": SEMICOLONS.replace("\n", ";;;;\n"),
     "sep line": "sep=;\n" + SEMICOLONS,
     "titles": "Values of x and y, 2026\nx\n\nMeasured by: Ana,,\n" + CLEAN,
+    "export details": "# Exported: 2026 May 1\n# Source: the old logger\n" + CLEAN,
+    "a long preamble": "".join(f"Setting {name},on,off,auto\n" for name in "abcdefghijklmnopqrst") + CLEAN,
+    "padded words": CLEAN.replace("Alto", "Alto\0\0"),
+    "no-break spaces": CLEAN.replace("Muy Alto", "Muy\xa0Alto"),
     "empty rows": "\n,,\n" + CLEAN.replace("\n1234", "\n\n,,\n  \n1234") + ",,\n\n",
     "windows line ends": CLEAN.replace("\n", "\r\n"),
     "old mac line ends": CLEAN.replace("\n", "\r"),
@@ -61,6 +65,18 @@ def test_classes_stay_as_typed():
     assert read("x,y\n1,None\n2,NA\n3,01\n4,1\n").texts("y").tolist() == ["None", "NA", "01", "1"]
     assert read("x,y\n1,01\n\n2,1\n3,1.0\n").take(slice(1, 3)).texts("y").tolist() == ["1", "1.0"]
     assert read("x,y\n1,TRUE\n2,false\n").texts("y").tolist() == ["TRUE", "false"]
+
+
+@pytest.mark.parametrize("slip", ["OAK", "Oak", "oak.", "ｏａｋ"])
+def test_a_rare_slip_counts_as_the_usual_spelling(slip):
+    assert set(read("x,y\n" + "1,oak\n" * 5 + f"2,{slip}\n").texts("y")) == {"oak"}
+
+
+@pytest.mark.parametrize(
+    ("usual", "other", "count"), [("Aa", "AA", 9), ("AaBbCc", "aabbcc", 9), ("oak", "OAK", 2)]
+)
+def test_case_that_may_have_a_meaning_is_kept(usual, other, count):
+    assert set(read("x,y\n" + f"1,{usual}\n" * count + f"2,{other}\n").texts("y")) == {usual, other}
 
 
 def test_text_that_was_guarded_against_spreadsheets_reads_back():

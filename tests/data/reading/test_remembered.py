@@ -88,6 +88,12 @@ def test_a_large_code_needs_a_sign_in_one_of_the_two_tables(after):
     assert after(plain, coded).blank("x", words=False).sum() == 1
 
 
+def test_na_stays_the_gap_or_the_name_that_it_was(after):
+    gap, name = (f"x,site,y\n{cell},NA,1\n2,EU,2\n3,EU,4\n" for cell in ("NA", 1))
+    assert after(gap, name).texts("site", gaps=True)[0] == ""
+    assert after(name, gap).texts("site", gaps=True)[0] == "NA"
+
+
 def test_a_label_in_the_first_row_is_no_unit(tmp_path):
     (path := tmp_path / "new.csv").write_text("x,z\nlow,high\n1,2\n3,4\n5,6\n")
     assert len(read_for_model(path, "xz", ReadOptions(), {})) == 4

@@ -38,6 +38,7 @@ AROUND = {
     "source": [*DATA, ["Source: the survey of 2026"]],
     "units": [*UNITS, *DATA],
     "units in brackets": [["-", "[m2]", "[1/s]"], *DATA],
+    "no units": [["-", "-", "-"], *DATA],
     "one unit": [[None, None, "kg"], *DATA],
     "comments": [*DATA[:5], ["# paused"], *DATA[5:], ["# end", "of", "log"]],
     "repeated header": [*UNITS, *DATA[:9], HEADER, *UNITS, *DATA[9:]],
