@@ -12,6 +12,7 @@ CRISP, INTERVAL, TRIANGLE, TRAPEZOID = range(4)
 
 _MOST_ROWS = 5000  # a sample of this size shows all but the rarest rows
 _MOST_RELATED_INPUTS = 50  # the relations grow with the square of the inputs
+_MOST_EXAMPLES = 20
 _THIN = 0.5
 """Two inputs count as related from a correlation of about this size."""
 _SLACK = 0.1
@@ -31,6 +32,8 @@ class Domain(Stored):
     """(inputs, 4): the corners of a number of the usual width and skew, from 0."""
     widths: Floats
     """(2, inputs): of the narrowest and the widest support."""
+    examples: Floats
+    """(examples, inputs, 4): the mean corners of groups of rows, from low targets to high ones."""
     slabs: Floats
     """(slabs, 2 inputs): directions in which the rows hardly vary, because inputs move together."""
     slab_limits: Floats
@@ -59,10 +62,17 @@ class Domain(Stored):
             target_shapes=np.array([shape_of(own) for own in targets.swapaxes(0, 1)]),
             typical=np.pad(steps.cumsum(axis=1), ((0, 0), (1, 0))),
             widths=np.array([(own.min(), own.max()) for own in widths]).T,
+            examples=_examples(inputs, targets, np.array([own.mean(axis=0) for own in known])),
             slabs=np.vstack(slabs),
             slab_limits=np.array([low - _SLACK * (high - low), high + _SLACK * (high - low)]),
             orders=np.vstack(orders),
         )
+
+
+def _examples(inputs: Floats, targets: Floats, means: Floats) -> Floats:
+    rows = np.where(np.isnan(inputs), means, inputs)[np.argsort(targets[:, 0].mean(axis=1))]
+    groups = np.array_split(rows, np.clip(len(rows) // 3, 1, _MOST_EXAMPLES))
+    return np.sort([group.mean(axis=0) for group in groups])
 
 
 def shape_of(corners: Floats) -> int:

@@ -85,9 +85,8 @@ class Answer:
         outcome = problem.outcome(outline[None])
         unanswered = outcome.faults[0, -1]
         error = round(float(outcome.misses.max(initial=max(unanswered, 0))), _ERROR_PLACES)
-        moved = problem.distances(outline, problem.given).sum() if problem.near else 0.0
         missed = 2 if outcome.is_faulty[0] else int(not problem.reached(outcome)[0])
-        return cls(missed, error, float(moved), texts, outline, outcome.outputs[0])
+        return cls(missed, error, problem.change(outline), texts, outline, outcome.outputs[0])
 
     def solution(self, problem: InverseProblem) -> Solution:
         targets = {name: problem.task.words(name) for name in problem.task.targets}

@@ -81,6 +81,17 @@ class InverseProblem:
         moved = np.abs(outlines - other).mean(axis=-1) / [x.unit for x in self.inputs]
         return np.asarray(np.where([x.is_category for x in self.inputs], moved > 0, moved))
 
+    def change(self, outline: Floats) -> float:
+        """How far (inputs, 2 cuts) lie from the case, or else from the nearest example of training rows."""
+        if self.near:
+            return float(self.distances(outline, self.given).sum())
+        if self.domain is None:
+            return 0.0
+        examples = FuzzyArray.from_outline(self.domain.examples).resample(self.cuts).outline
+        return float(
+            (self.distances(examples, outline) @ [not x.is_category and x.free for x in self.inputs]).min()
+        )
+
     def holding(self, position: int) -> Self:
         """The same problem with one more input kept as it is."""
         inputs = (replace(x, free=False) if i == position else x for i, x in enumerate(self.inputs))

@@ -25,7 +25,7 @@ _ENDS_IN_A_BLOCK = 2**20
 def candidates(
     space: Space, count: int, rng: np.random.Generator, hints: Sequence[Floats]
 ) -> Iterator[Floats]:
-    """Up to `count` polished individuals from different regions, the most promising first.
+    """About `count` polished individuals from different regions, the most promising first.
 
     `hints` are the outlines of near misses in simpler spaces, which are polished too.
     """
@@ -44,6 +44,10 @@ def candidates(
     goal = 0 if problem.near else 1e-3
     best = minimise(fittest(history), steps=_GENERATIONS, goal=goal, patience=8, tolerance=0.05)
     starts = space.ordered(np.vstack([best.x, *map(space.genes_of, hints if space.run > 1 else []), drawn]))
+    if len(examples := space.examples()):  # the polish moves little, so these end near the training rows
+        examples[:, space.whole] = starts[0, space.whole]
+        for genes in examples[np.argsort(_losses(space, examples))[: count + 1 : 2]]:
+            yield _polished(space, genes)
     if problem.near:
         starts = np.vstack([space.origin.clip(space.low, space.high), starts])
     for _ in range(count):

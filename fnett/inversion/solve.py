@@ -23,7 +23,7 @@ from fnett.tasks.fuzzy import FuzzyTask
 _DISTINCT = 0.05
 """Solutions differ by this share of some input's range."""
 _DETOUR = 3
-"""Near a case, other solutions may change it this many times as much as the best, or by one whole range."""
+"""Other solutions may lie this many times as far from the case or the rows as the best, or one range."""
 _MOST_GENES = 2000
 _RETRIES = 3
 
@@ -170,7 +170,8 @@ def _shortest(space: Space, genes: Floats) -> Answer:
 def _distinct(problem: InverseProblem, answers: list[Answer]) -> list[Answer]:
     """Near a case, changes may be small, so they need differ only by a quarter of the smaller one."""
     kept: list[Answer] = []
-    for answer in sorted(answers):
+    unfelt = 0 if problem.near else problem.tolerance / 10  # such errors give way to nearness to the rows
+    for answer in sorted(answers, key=lambda own: (own.missed, max(own.error, unfelt), own.change)):
         if all(
             problem.distances(answer.outline, other.outline).max()
             > (min(_DISTINCT, other.change / 4) if problem.near else _DISTINCT)

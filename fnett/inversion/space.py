@@ -86,9 +86,25 @@ class Space:
         return len(self.low) <= _FEW_GENES
 
     def genes_of(self, outlines: Floats) -> Floats:
-        """The individual that has these (inputs, 2 cuts) ends, where genes are ends."""
-        ends = FuzzyArray.from_outline(outlines[self._positions]).resample(self.run // 2).outline
-        return np.asarray(((ends - self._low) / self._unit).ravel().clip(self.low, self.high))
+        """The individual nearest to these (inputs, ends) outlines. A category's ends are its number."""
+        numbers = FuzzyArray.from_outline(outlines[self._positions])
+        if self.run > 1:
+            genes = (numbers.resample(self.run // 2).outline - self._low) / self._unit
+        else:
+            genes = (numbers.value - self._start.mean(axis=1))[:, None] / self._unit
+            genes[list(self._choices)] = numbers.value[list(self._choices), None]
+        return np.asarray(genes.ravel().clip(self.low, self.high))
+
+    def examples(self) -> Floats:
+        """Individuals like the training rows. There are none where answers are labels or near a case."""
+        problem = self.problem
+        if (
+            problem.domain is None
+            or problem.near
+            or any(not self._free[g].is_category for g in self._choices)
+        ):
+            return np.empty((0, len(self.low)))
+        return np.array([self.genes_of(corners) for corners in problem.domain.examples])
 
     def ordered(self, genes: Floats) -> Floats:
         return np.sort(genes.reshape(-1, len(self._free), self.run)).reshape(genes.shape)

@@ -33,21 +33,25 @@ class CentreRange(Trainer[FuzzyData]):
         import scipy.optimize  # noqa: F401
 
     def fit(self, data: FuzzyData, rng: np.random.Generator, on_step: OnStep) -> Fit[LinearMap]:
-        input_scaler, target_scaler = data.scalers()
-        x, y = scaled(data.inputs(self.cuts), input_scaler), scaled(data.targets(self.cuts), target_scaler)
-        ends = 2 * self.cuts
-        weights, bias = np.zeros((x.shape[1], ends, y.shape[1], ends)), np.zeros((y.shape[1], ends))
-        fitted = set()
-        for cut in range(self.cuts):
-            by_centre, by_radius = _regressions(*_centres_and_radii(x, cut), *_centres_and_radii(y, cut))
-            fitted |= {*np.round(by_centre, 9).ravel(), *np.round(by_radius, 9).ravel()}
-            sides = ((cut, -1), (ends - 1 - cut, 1))
-            for end, sign in sides:
-                bias[:, end] = by_centre[-1] + sign * by_radius[-1]
-                for source, its_sign in sides:
-                    weights[:, source, :, end] = (by_centre[:-1] + sign * its_sign * by_radius[:-1]) / 2
-        scaling = {"cuts": self.cuts, "input_scaler": input_scaler, "target_scaler": target_scaler}
-        return Fit(LinearMap(**scaling, weights=weights, bias=bias, free=len(fitted - {0})))
+        return Fit(centre_range_map(data, self.cuts))
+
+
+def centre_range_map(data: FuzzyData, cuts: int) -> LinearMap:
+    input_scaler, target_scaler = data.scalers()
+    x, y = scaled(data.inputs(cuts), input_scaler), scaled(data.targets(cuts), target_scaler)
+    ends = 2 * cuts
+    weights, bias = np.zeros((x.shape[1], ends, y.shape[1], ends)), np.zeros((y.shape[1], ends))
+    fitted = set()
+    for cut in range(cuts):
+        by_centre, by_radius = _regressions(*_centres_and_radii(x, cut), *_centres_and_radii(y, cut))
+        fitted |= {*np.round(by_centre, 9).ravel(), *np.round(by_radius, 9).ravel()}
+        sides = ((cut, -1), (ends - 1 - cut, 1))
+        for end, sign in sides:
+            bias[:, end] = by_centre[-1] + sign * by_radius[-1]
+            for source, its_sign in sides:
+                weights[:, source, :, end] = (by_centre[:-1] + sign * its_sign * by_radius[:-1]) / 2
+    scaling = {"cuts": cuts, "input_scaler": input_scaler, "target_scaler": target_scaler}
+    return LinearMap(**scaling, weights=weights, bias=bias, free=len(fitted - {0}))
 
 
 def _centres_and_radii(numbers: FuzzyArray, cut: int) -> tuple[Floats, Floats]:

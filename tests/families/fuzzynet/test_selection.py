@@ -58,9 +58,9 @@ def test_no_group_lies_on_both_sides_of_an_inner_fold():
 def test_the_blend_is_even_on_few_rows_and_drops_a_clear_loser():
     def share(rows):
         splits = selection_splits(len(rows), np.random.default_rng(0), None)
-        return Blend.weighed(rows, 3, splits).constrained_share
+        return Blend.weighed(rows, 3, splits).shares[1]
 
-    assert 0.2 < share(noisy_rows(15, 3, 0, bend=0)) < 0.8
+    assert 0.15 < share(noisy_rows(15, 3, 0, bend=0)) < 0.6
     rows = noisy_rows(200, 3, 0)
     widths = rows.inputs(2).ambiguity[:, :1]
     assert share(type(rows).from_arrays(rows.inputs(2), rows.inputs(2)[:, 1:2] + 50 * widths)) == 0
