@@ -15,6 +15,7 @@ from fnett.experiment.model_file import SavedModel, model_bytes, read_model
 from fnett.experiment.plan import make_plan
 from fnett.experiment.schema import option_rows
 from fnett.interfaces.trainer import unobserved
+from fnett.numerics.threads import using_cores
 from fnett.tasks.contract import PredictOptions
 from fnett.writing import frame_csv
 from tests import samples
@@ -63,10 +64,12 @@ def fingerprint(task, trainer, data):
 
 
 @pytest.mark.parametrize(("task", "name"), samples.TRAINERS)
-def test_the_same_seed_gives_the_same_model_and_the_rows_are_untouched(task, name):
+def test_the_same_seed_gives_the_same_model_on_any_cores_and_the_rows_are_untouched(task, name):
     task, trainer, train, _ = prepared(task, name, {})
     before = pickle.dumps(train)
-    assert fingerprint(task, trainer, train) == fingerprint(task, trainer, train)
+    alone = fingerprint(task, trainer, train)
+    with using_cores(3):
+        assert fingerprint(task, trainer, train) == alone
     assert pickle.dumps(train) == before
 
 

@@ -23,6 +23,7 @@ from fnett.experiment.model_file import SavedModel, model_bytes
 from fnett.experiment.plan import Job, code_version
 from fnett.experiment.results import HISTORY, MODEL, PREDICTIONS, RESULTS_FORMAT
 from fnett.interfaces.trainer import Data, OnStep
+from fnett.numerics.threads import using_cores
 from fnett.tasks.contract import Evaluation
 from fnett.writing import frame_csv, plain, rows_csv, setting_text
 
@@ -41,22 +42,29 @@ class _AbandonedError(Exception):
     """Ends a fit that nobody waits for any more."""
 
 
-def execute(job: Job, dataset: Dataset, abandoned: threading.Event | None = None) -> Outcome:
+def execute(job: Job, dataset: Dataset, cores: int = 1, abandoned: threading.Event | None = None) -> Outcome:
     """Do a run, or say why it failed. Once it is `abandoned`, the trainer's next step ends it."""
     try:
         job.trainer.prepare()
         _thread_pools(len(sys.modules)).limit(limits=1)  # BLAS sums depend on the count of threads
-        return _run(job, dataset, abandoned or threading.Event())
+        with using_cores(cores):
+            return _run(job, dataset, abandoned or threading.Event())
     except InputError as error:
         return failure(job, str(error))
     except (Exception, SystemExit) as error:
         return failure(job, f"{type(error).__name__}: {error}", traceback.format_exc())
 
 
-def in_thread(job: Job, dataset: Dataset, abandoned: threading.Event | None = None) -> Future[Outcome]:
+def in_thread(
+    job: Job, dataset: Dataset, cores: int, abandoned: threading.Event | None = None
+) -> Future[Outcome]:
     """Begin a run in a thread that nothing waits for, so that no long library call delays Ctrl-C."""
     future: Future[Outcome] = Future()
-    threading.Thread(target=lambda: future.set_result(execute(job, dataset, abandoned)), daemon=True).start()
+
+    def work() -> None:
+        future.set_result(execute(job, dataset, cores, abandoned))
+
+    threading.Thread(target=work, daemon=True).start()
     return future
 
 

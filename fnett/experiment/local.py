@@ -31,10 +31,9 @@ def run_locally(
     for trainer in {type(job.trainer): job.trainer for job in jobs}.values():
         trainer.prepare()  # compile once, before workers would each do it
     cores = 1 if os.environ.get("JOBLIB_MULTIPROCESSING") == "0" else workers or _free_cores()
-    cores = min(cores, len(jobs))
     orphans: list[Job] = []
     with threadpool_limits(1):  # this puts the caller's thread counts back
-        here = time_limit is None and (workers is None or cores == 1)
+        here = time_limit is None and (workers is None or cores == 1 or len(jobs) == 1)
         yield from _share_out(jobs, datasets, cores, time_limit, here, orphans)
         for job in orphans:  # the others may have taken the memory, so each gets a try alone
             again: list[Job] = []
@@ -58,8 +57,11 @@ def _share_out(
     here: bool,
     orphans: list[Job],
 ) -> Outcomes:
-    """Keep `cores` runs going, or one while they are done `here`. `orphans` gets any whose worker died."""
-    waiting, workers = deque(jobs), [Worker(time_limit) for _ in range(cores)]
+    """Keep a run going on each core, or one while they are done `here`. Spare cores go to the runs' threads.
+
+    `orphans` gets the runs whose worker died.
+    """
+    waiting, workers = deque(jobs), [Worker(time_limit) for _ in range(min(cores, len(jobs)))]
     running: dict[Future[Outcome], tuple[Job, Worker | None]] = {}
     abandoned, start = threading.Event(), time.perf_counter()
     try:
@@ -70,12 +72,11 @@ def _share_out(
                 here = False
             while waiting and len(running) < (1 if here else cores):
                 job, busy = waiting.popleft(), [worker for _, worker in running.values()]
-                worker = None if here else next(worker for worker in workers if worker not in busy)
-                dataset = datasets[job.dataset]
-                running[worker.submit(job, dataset) if worker else in_thread(job, dataset, abandoned)] = (
-                    job,
-                    worker,
-                )
+                if here:
+                    running[in_thread(job, datasets[job.dataset], cores, abandoned)] = job, None
+                else:
+                    idle = next(worker for worker in workers if worker not in busy)
+                    running[idle.submit(job, datasets[job.dataset], cores // len(workers))] = job, idle
             for future in wait(running, _GLANCE, FIRST_COMPLETED).done:
                 job, worker = running.pop(future)
                 try:

@@ -83,7 +83,9 @@ def _about(source: Source, name: str) -> str:
     if is_category:
         levels = sorted(set(table.texts(name, gaps=True)) - {""})
         shown = ", ".join(_scalar(level[:30]) for level in levels[:_SHOWN_CATEGORIES])
-        about = f"{len(levels)} categories: {shown}" + ", ..." * (len(levels) > _SHOWN_CATEGORIES)
+        about = f"{len(levels)} {'category' if len(levels) == 1 else 'categories'}: {shown}" + ", ..." * (
+            len(levels) > _SHOWN_CATEGORIES
+        )
     gaps = int(table.blank(name, words=is_category).sum())
     return about + f"; {gaps:,} of {len(table):,} rows lack it" * (gaps > 0)
 

@@ -31,7 +31,7 @@ class Worker:
         self._time_limit, self._since = time_limit, 0.0
         self._executor: Any = None
 
-    def submit(self, job: Job, dataset: Dataset) -> Future[Outcome]:
+    def submit(self, job: Job, dataset: Dataset, cores: int = 1) -> Future[Outcome]:
         from joblib.externals.loky import ProcessPoolExecutor
 
         if self._executor is None:
@@ -40,7 +40,7 @@ class Worker:
                 self._executor.submit(_end_with, os.getpid())
         self._since = time.monotonic()
         try:
-            future: Future[Outcome] = self._executor.submit(_work, job, dataset, self._time_limit)
+            future: Future[Outcome] = self._executor.submit(_work, job, dataset, cores, self._time_limit)
         except BrokenExecutor as error:  # it died between two runs
             (future := Future()).set_exception(error)
         return future
@@ -104,16 +104,16 @@ def _late(job: Job, time_limit: float) -> Outcome:
     return Outcome(failure(job, f"stopped at the time limit of {time_limit:g} s").record, timed_out=True)
 
 
-def _work(job: Job, dataset: Dataset, time_limit: float | None) -> Outcome:
+def _work(job: Job, dataset: Dataset, cores: int, time_limit: float | None) -> Outcome:
     if time_limit is None:
-        return execute(job, dataset)
+        return execute(job, dataset, cores)
     job.trainer.prepare()  # imports and compilation do not count
     with Path(os.devnull).open("w") as nowhere:
         # This timer needs nothing of the interpreter, which a long call into a library may never release.
         faulthandler.dump_traceback_later(time_limit + _GRACE, exit=True, file=nowhere)
         start = time.monotonic()
         try:
-            outcome = in_thread(job, dataset).result(time_limit)
+            outcome = in_thread(job, dataset, cores).result(time_limit)
             return outcome if time.monotonic() - start <= time_limit else _late(job, time_limit)
         except TimeoutError:
             return _late(job, time_limit)

@@ -29,3 +29,14 @@ def test_a_constant_column_scales_to_zero_and_a_huge_one_keeps_its_detail():
     np.testing.assert_allclose(
         Scaler.standard(rows).apply(rows), [[0, -1.2247], [0, 0], [0, 1.2247]], atol=1e-4
     )
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_groups_stay_whole_and_each_row_is_scored_once(seed):
+    rng = np.random.default_rng(seed)
+    groups = rng.integers(0, 17, 200) * 3
+    parts = folds(200, 4, rng, groups % 2, groups)
+    assert sorted(np.concatenate([held for _, held in parts])) == list(range(200))
+    for fitted, held in [*parts, holdout(200, 0.25, rng, groups % 2, groups)]:
+        assert not set(groups[fitted]) & set(groups[held])
+        assert 25 <= len(held) <= 75
