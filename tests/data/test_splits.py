@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 
 from fnett.data.scaling import Scaler
 from fnett.data.splits import folds, holdout

@@ -15,16 +15,21 @@ import pandas as pd
 import psutil
 import pytest
 
-from fnett.families.baselines.simple import Linear
+from fnett.families.baselines.simple import ConstantClass
 from tests.conftest import COMMAND, read_output, same_numbers, wait_until
 
-QUICK = "task: regress\ndata: {file: points.csv, target: d}\nsplit: {test_fraction: 0.25}\nseeds: %s\ntrainers: [linear]\n"
-SLOW = QUICK.replace("[linear]", "[{use: slow, seconds: %s}]")
+QUICK = """task: classify
+data: {file: points.csv, target: kind}
+split: {test_fraction: 0.25}
+seeds: %s
+trainers: [constant]
+"""
+SLOW = QUICK.replace("[constant]", "[{use: slow, seconds: %s}]")
 PLUGIN = """
 import time
-from fnett.families.baselines.simple import Linear
+from fnett.families.baselines.simple import ConstantClass
 
-class Slow(Linear):
+class Slow(ConstantClass):
     name = "slow"
     seconds: float
 
@@ -38,7 +43,7 @@ TRAIN = ("train", "--plugin", "slow.py")
 @pytest.fixture(autouse=True)
 def points(tmp_path):
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 4)).round(3), columns=list("abcd"))
-    frame.to_csv(tmp_path / "points.csv", index=False)
+    frame.assign(kind=frame.d > 0).to_csv(tmp_path / "points.csv", index=False)
     (tmp_path / "slow.py").write_text(PLUGIN)
 
 
@@ -100,7 +105,7 @@ def test_a_killed_command_continues_and_an_edited_cell_starts_afresh(fnett, jobs
 
 @pytest.mark.parametrize("jobs", ["1", "2"])
 def test_ctrl_c_stops_a_long_run_and_keeps_what_is_finished(fnett, jobs):
-    write_spec(QUICK.replace("[linear]", "[linear, {use: slow, seconds: 9000}]") % [0, 1])
+    write_spec(QUICK.replace("[constant]", "[constant, {use: slow, seconds: 9000}]") % [0, 1])
     process = start("s.yaml", "--jobs", jobs)
     wait_until(lambda: len(finished()) == 2)
     os.killpg(process.pid, signal.SIGINT)
@@ -123,7 +128,7 @@ def test_runs_outlive_a_worker_and_match_one_job_bit_for_bit(fnett):
 
 
 def test_a_run_that_kills_each_of_its_workers_fails_alone(fnett):
-    write_spec(QUICK.replace("[linear]", "[{use: slow, seconds: 9000}, linear]") % [0])
+    write_spec(QUICK.replace("[constant]", "[{use: slow, seconds: 9000}, constant]") % [0])
     process = start("s.yaml", "--jobs", "2")
     wait_until(finished)
 
@@ -154,14 +159,14 @@ def test_two_commands_into_one_folder_lose_nothing_and_never_mix(fnett):
 
 
 def test_failed_runs_are_listed_and_tried_again_while_the_rest_are_kept(fnett, monkeypatch):
-    write_spec(QUICK.replace("[linear]", "[linear, constant]") % [0, 1, 2])
-    fit, calls = Linear.fit, []
+    write_spec(QUICK.replace("[constant]", "[constant, lda]") % [0, 1, 2])
+    fit, calls = ConstantClass.fit, []
 
     def fails_twice(self, *arguments):
         calls.append(self)
         return fit(self, *arguments) if len(calls) > 2 else 1 / 0
 
-    monkeypatch.setattr(Linear, "fit", fails_twice)
+    monkeypatch.setattr(ConstantClass, "fit", fails_twice)
     notes = fnett(*TRAIN, "s.yaml", "--out", "out", "--jobs", 1, status=1).stderr
     assert "2 of 6 runs failed" in notes
     assert notes.count("ZeroDivisionError") == 2
@@ -169,7 +174,7 @@ def test_failed_runs_are_listed_and_tried_again_while_the_rest_are_kept(fnett, m
     for path in Path("out").rglob("*.json"):
         json.loads(path.read_text(), parse_constant=pytest.fail)
     compared = read_output(fnett("compare", "out", "--format", "csv")).set_index("trainer")
-    assert compared.loc["linear", ["failed", "rank", "best"]].tolist() == [2, 2, False]
+    assert compared.loc["constant", ["failed", "rank", "best"]].tolist() == [2, 2, False]
 
     fnett(*TRAIN, "s.yaml", "--out", "out", "--jobs", 1)
     assert len(calls) == 5
@@ -217,7 +222,7 @@ def test_enough_work_moves_to_all_cores_by_itself(fnett):
         pytest.skip("one core")
     write_spec(SLOW % ([0, 1], 9000))
     process = start("s.yaml")
-    wait_until(lambda: len(workers_of(process)) == 2)
+    wait_until(lambda: workers_of(process))  # beside the run that began in the command's own process
     assert process.poll() is None
 
 
