@@ -9,7 +9,7 @@ import os
 import subprocess
 import sys
 
-FAMILIES = ("fuzzy", "expert", "sugeno", "som", "recurrent", "runner")
+FAMILIES = ("fuzzy", "expert", "sugeno", "som", "recurrent", "stepping", "runner")
 THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS")
 
 

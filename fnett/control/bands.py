@@ -20,7 +20,6 @@ _HELD_SHARE = 0.25
 _MOST_OPTIMISM = 10.0  # beyond this a held-out run blew up, which tells nothing of the usual error
 _FEWEST_ERRORS = 20
 _EXACT_STEPS = 16
-_CORRELATED_LAGS = 100
 _TINY = 1e-12
 
 
@@ -131,7 +130,7 @@ def _by_size(model: Dynamic, sample: Records, rows: int, longest: int | None) ->
     Neighbouring errors are alike, so n is the rows over 1 + 2 * the sum of their squared autocorrelations.
     """
     errors = _errors(model, sample, _scored_rows(model, sample), longest)
-    count, lags = len(errors), min(len(errors) // 8, _CORRELATED_LAGS)
+    count, lags = len(errors), len(errors) // 8
     sums = np.fft.irfft(np.abs(np.fft.rfft(errors, 2 * count, axis=0)) ** 2, axis=0)
     squares = np.sum((sums[1 : lags + 1] / (sums[0] + np.finfo(float).tiny)) ** 2, axis=0)
     independent = rows * model.outputs / (1 + 2 * np.maximum(squares - lags / count, 0))
