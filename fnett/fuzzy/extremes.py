@@ -10,7 +10,7 @@ from fnett.arrays import Bools, Floats, Ints
 Costs = Callable[[Floats, Ints], Floats]
 """(points, axes) and the box of each point, to (points, goals). A cost is NaN where it is not defined."""
 
-MOST_GRID_POINTS = 4096
+MOST_GRID_POINTS = 1024
 MOST_DIAGONAL_AXES = 4
 """Diagonal moves follow the ridges of min and max. Their count grows with the square of the axes."""
 SHRINK = 8

@@ -39,7 +39,7 @@ class RuleBase(Trainer[FuzzyData]):
     file: Attachment | None = None
     """A .fis file, or a text file with one sentence on each line, in place of `rules`."""
     inference: Literal["mamdani", "sugeno"] | None = None
-    """Default: sugeno if any rule concludes a number or a line. It takes a concluded word at its value."""
+    """Default: sugeno for a table of words, or if any rule concludes a number or a line. Else mamdani."""
     conjunction: Literal["min", "prod"] | None = None
     """AND. Default: min. This and the next four options override those of a .fis file."""
     disjunction: Literal["max", "probor"] | None = None
@@ -139,7 +139,9 @@ class RuleBase(Trainer[FuzzyData]):
     def _from_words(self, rules: list[Rule], inputs: list[Vocabulary], targets: list[Vocabulary]) -> System:
         concluded = {clause for rule in rules for clause in rule.conclusions}
         numbers = any(targets[clause.variable].is_number(clause) for clause in concluded)
-        sugeno = numbers if self._asks_sugeno is None else self._asks_sugeno
+        # A lopsided label's centroid lies off its core, so Mamdani may not give a table's own word back.
+        usual = numbers or not (self.rules or self.file)
+        sugeno = usual if self._asks_sugeno is None else self._asks_sugeno
         if numbers and not sugeno:
             raise InputError("a rule concludes a number or a line, which needs `inference: sugeno`")
         if sugeno and any(clause.negated or clause.hedge != 1 for clause in concluded):

@@ -77,7 +77,7 @@ class RuleBaseModel(ExpertMap):
         return lower, upper
 
     def _extremes(self, low: Floats, high: Floats) -> tuple[Floats, Bools]:
-        """(boxes, 2 outputs): the least of each output, then of its negative, and whether rules cover the box."""
+        """(boxes, 2 outputs): the least of each output, then of its negative, and whether rules cover it."""
 
         def costs(points: Floats, _boxes: object) -> Floats:
             answers = self._engine(points)
@@ -127,8 +127,8 @@ class RuleBaseModel(ExpertMap):
             floor, ceiling = self.limits.get(output.name, (-np.inf, np.inf))
             if max(floor - lowest, highest - ceiling) > 1e-9 * (ceiling - floor):
                 raise InputError(
-                    f"the rules take {output.name!r} from {lowest:.4g} to {highest:.4g}, and a .fis file cannot"
-                    " keep it inside its `range` as `predict` does: widen that range"
+                    f"the rules take {output.name!r} from {lowest:.4g} to {highest:.4g}, and a .fis file"
+                    " cannot keep it inside its `range` as `predict` does: widen that range"
                 )
         return write_fis(self.system)
 

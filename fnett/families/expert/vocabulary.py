@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass, field
 
-import numpy as np
-
 from fnett.data.fuzzy_rows import FuzzyData
 from fnett.errors import InputError
 from fnett.fuzzy.cells import Cell
@@ -62,12 +60,12 @@ class Vocabulary:
         return term.shape in SUGENO_SHAPES or cell_of(term).is_crisp
 
     def variable(self, *, sugeno: bool = False, clipped: bool = False) -> Variable:
-        """As an output of a `sugeno` system, each set stands for its value."""
+        """As an output of a `sugeno` system, each set stands for the middle of its core."""
         sets = [term for term in self.terms if term.shape not in SUGENO_SHAPES]
         places = [*self.seen, *(x for term in sets for x in term.places)]
         low, high = self.words.range or (min(places, default=0.0), max(places, default=0.0))
         terms = [
-            Term(name=term.name, shape="constant", parameters=(_value(cell_of(term)),))
+            Term(name=term.name, shape="constant", parameters=(_middle_of_core(cell_of(term)),))
             if sugeno and term.shape not in SUGENO_SHAPES
             else term
             for term in self.terms
@@ -78,8 +76,9 @@ class Vocabulary:
         return Variable(name=self.name, range=ends, terms=tuple(terms), clipped=clipped)
 
 
-def _value(cell: Cell) -> float:
-    return cell.points[0] if cell.is_crisp else float(np.mean(cell.points))
+def _middle_of_core(cell: Cell) -> float:
+    cuts = len(cell.points) // 2
+    return (cell.points[cuts - 1] + cell.points[cuts]) / 2
 
 
 def vocabularies(data: FuzzyData) -> tuple[list[Vocabulary], list[Vocabulary]]:

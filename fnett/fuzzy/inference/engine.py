@@ -48,9 +48,20 @@ class Engine:
         """(inputs, rows) to (rules, rows): how far each premise holds."""
         pairs = zip(self.system.inputs, columns, strict=True)
         values = [x.clip(*variable.range) if variable.clipped else x for variable, x in pairs]
+        # Rows that lie near each other leave most rules of a large table at zero, and those cost no work.
+        zero, conjunction = np.zeros(columns.shape[1]), T_NORMS[self.system.conjunction]
         for function, arguments in self._steps:
-            values.append(function(*(values[place] for place in arguments)))
-        return np.stack([values[place] for place in self._premises], out=out)
+            if function is conjunction and (values[arguments[0]] is zero or values[arguments[1]] is zero):
+                values.append(zero)
+            else:
+                degree = function(*(values[place] for place in arguments))
+                values.append(zero if len(arguments) == 1 and not (degree[0] or degree.any()) else degree)
+        out = np.empty((len(self._premises), len(zero))) if out is None else out
+        silent = np.array([values[place] is zero for place in self._premises])
+        out[silent] = 0
+        for rule in np.flatnonzero(~silent).tolist():
+            out[rule] = values[self._premises[rule]]
+        return out
 
     def _step(self, function: Callable[..., Floats], *arguments: int) -> int:
         """The place of its result, after those of the inputs. What rules have in common is done once."""
@@ -72,7 +83,7 @@ def _complement(degree: Floats) -> Floats:
 
 
 def _block_size(numbers_in_a_row: int) -> int:
-    return max(_NUMBERS_IN_A_BLOCK // numbers_in_a_row, 256)
+    return max(_NUMBERS_IN_A_BLOCK // numbers_in_a_row, 1024)
 
 
 def blocks(rows: int, numbers_in_a_row: int) -> Iterator[slice]:

@@ -7,14 +7,17 @@ from numpy.testing import assert_allclose
 
 from fnett.errors import InputError
 from fnett.families.expert.audit import audit
+from fnett.families.expert.rule_base import RuleBase
 from fnett.families.expert.rule_text import rule_text
 from fnett.fuzzy import FuzzyArray
 from fnett.fuzzy.cells import cell_texts
 from fnett.fuzzy.inference.engine import Engine
 from fnett.fuzzy.inference.fis_writer import write_fis
 from fnett.fuzzy.inference.membership import S_NORMS, T_NORMS
+from fnett.interfaces.trainer import unobserved
 from tests.c_export import assert_c_matches
 from tests.expert_cases import DATA, RULES, VARIABLES, every_shape, written
+from tests.fuzzy_cases import from_spec
 
 
 def cases(*rows):
@@ -143,6 +146,12 @@ def test_a_table_of_words_gets_each_of_its_rows_right_and_no_other():
     words = written("rule-base", rows=rows[1:]).predict(rows)["impact_words"]
     assert words[0] == ""
     assert [text.split()[2] for text in words[1:]] == rows["impact"][1:].tolist()
+
+
+def test_a_table_gives_lopsided_labels_back():
+    task, rows = from_spec("rule-base.yaml")
+    model = RuleBase().fit(rows, np.random.default_rng(0), unobserved).model
+    assert task.evaluate(model, rows, None).scores["label_accuracy"] == 1
 
 
 def test_a_table_takes_open_cells_numbers_and_rows_that_disagree():
