@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from fnett.arrays import Floats
 from fnett.control.plant import Plant
 from fnett.control.simulation import Row, Simulation
 from fnett.data.reading.reader import ReadOptions, read_for_model
@@ -104,8 +105,14 @@ class TrainedModel:
             raise InputError(f"a fuzzy model needs the value to fix, as in --fix {min(bare)}=CELL")
         return invert(task, model, targets, cells, bounds, case, **search)
 
-    def start(self, history: Rows | None = None, **reading: Any) -> Simulation:
-        """A running simulation of an identify model, whose state these measured rows set."""
+    def start(self, history: Rows | Mapping[str, Any] | Floats | None = None, **reading: Any) -> Simulation:
+        """A running simulation of an identify model, whose state these measured rows set.
+
+        An array has a column for each input and then for each target.
+        """
+        if not (history is None or isinstance(history, pd.DataFrame | str | Path)):
+            columns = None if isinstance(history, Mapping) else [*self.inputs, *self.targets]
+            history = pd.DataFrame(history, columns=columns)
         return self._plant("start").start(None if history is None else self.table(history, **reading))
 
     def equilibrium(self, inputs: Row | None = None, outputs: Row | None = None) -> dict[str, float]:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from fnett.arrays import Bools, Floats, Ints
-from fnett.data.records import Records
+from fnett.data.records import Records, latest_marked
 from fnett.data.series.layout import ages_in, per_stretch
 from fnett.interfaces.dynamic import Dynamic
 
@@ -45,6 +45,12 @@ def default_warmups(measured: Bools, starts: Bools, usual: int, forecasts: bool)
     known = per_stretch((ages + 1) * measured, starts, np.maximum)
     ends_open = known < per_stretch(ages + 1, starts, np.maximum)
     return np.where(ends_open & forecasts, known, np.minimum(known, usual))
+
+
+def first_measured(measured: Bools, starts: Bools) -> Bools:
+    """The first measured row of each stretch, before which nothing can set a state."""
+    before: Ints = np.cumsum(measured) - measured
+    return np.asarray(measured & (before == before[latest_marked(starts)]))
 
 
 def with_holes_filled(model: Dynamic, records: Records, needed: Bools) -> Records:

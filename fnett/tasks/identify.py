@@ -12,7 +12,7 @@ from fnett.arrays import Bools, Floats, Ints
 from fnett.control.bands import Bands, forecast, optimism_of
 from fnett.control.plant import Plant
 from fnett.control.residuals import residual_correlations
-from fnett.control.warmup import default_warmups, least_warmup, with_holes_filled
+from fnett.control.warmup import default_warmups, first_measured, least_warmup, with_holes_filled
 from fnett.data.encoder import Encoder
 from fnett.data.records import Records
 from fnett.data.series.clock import Clock, duration
@@ -212,7 +212,10 @@ class IdentifyTask(Task[Records, Dynamic]):
     ) -> tuple[Plan, int | None]:
         """The rows at the model's rate, and the horizon in its steps."""
         ratio = line.step / self.sample_time if line.step and self.sample_time else 1.0
-        ages, measured = ages_in(line.starts), self.layout.has_outputs(table)[line.order]
+        measured = self.layout.has_outputs(table)[line.order]
+        if options.warmup is None:
+            line = replace(line, starts=line.starts | first_measured(measured, line.starts))
+        ages = ages_in(line.starts)
         needed, usual = (
             math.ceil((n - 1) / ratio) + 1 if n else 0 for n in (self.rows_needed(model), model.memory)
         )

@@ -22,4 +22,4 @@ def trained(tmp_path_factory):
 def arm(trained):
     """A model of the simulated one-link arm, from a log with 1% noise."""
     log = OneLinkArm(steps=2000, noise=0.01).generate().assign(time=np.arange(2000) * 0.05)
-    return trained(log, {"use": "narx", "lags": 3, "units": 4, "ridge": 0.5, "networks": 3})
+    return trained(log, {"use": "state-space", "states": 2, "units": 3, "ridge": 2, "networks": 4})

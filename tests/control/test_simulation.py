@@ -8,6 +8,7 @@ from tests import samples
 
 RECORD = samples.table("identify")
 SMALL = {
+    "state-space": {"states": 2, "units": 2, "networks": 2},
     "narx": {"lags": 2, "units": 2, "ridge": 1, "networks": 3},
     "narx-classic": {"lags": 2, "units": 2, "epochs": 5},
     "narx-fixed-feedback": {"lags": 2, "units": 2, "epochs": 5},
@@ -28,7 +29,7 @@ def test_steps_equal_the_free_run(model, warmup):
 
 
 def test_steps_that_take_in_measurements_equal_prediction_one_step_ahead(model):
-    at_once, afterwards, stepped = model.start(RECORD[:30]), model.start(RECORD[:30]), []
+    at_once, afterwards, stepped = model.start(RECORD[:30]), model.start(RECORD[:30].to_numpy()), []
     for x, y in RECORD[30:60].to_numpy():
         stepped.append(at_once.step([x], measured=[y]))
         np.testing.assert_array_equal(afterwards.step(x), stepped[-1])

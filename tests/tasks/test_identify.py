@@ -152,6 +152,8 @@ def test_a_forecast_starts_from_all_measured_rows_even_past_a_hole(train, predic
     assert expected[150] > RECORD["y"][150] + 1
     pd.testing.assert_series_equal(predict(plan), expected)
     pd.testing.assert_series_equal(predict(plan.assign(y=plan["y"].where(plan["t"] != 70))), expected)
+    late = predict(plan.assign(y=plan["y"].where(plan["t"] >= 148)))
+    pd.testing.assert_series_equal(late, expected)
     exact = RECORD.assign(y=RECORD["y"].where((RECORD["t"] < 150) & (RECORD["t"] != 148)))
     np.testing.assert_allclose(predict(exact)[150:], RECORD["y"][150:], atol=1e-6)
 

@@ -36,6 +36,8 @@ class Layout:
 
     def arrange(self, table: Table, one_recording: bool = False) -> tuple[Clock | None, Timeline]:
         """The table's clock and its order. The timeline has a step only if it must be resampled."""
+        if not len(table):
+            raise InputError(f"{table.source} has no rows")
         recording = None if one_recording else self.recording
         if recording is not None and not table.has(recording):
             raise InputError(

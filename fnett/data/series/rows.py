@@ -133,6 +133,8 @@ def read_series(source: Source) -> Series:
             "If the rows are evenly spaced whatever the clock says, set `time: none`."
         )
         series, _ = series.resampled(sample_time, spacing(line), None if spec.sample_time else advice)
+    if alone := int(np.sum(series.starts & np.roll(series.starts, -1))):
+        log.info("%d of %d rows have no neighbour in time, and so teach nothing.", alone, len(series))
     encoder = Encoder.fitted(source.inputs, series.cells)
     return replace(series, unstable=is_unstable(series.records(encoder)))
 

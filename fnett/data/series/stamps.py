@@ -11,6 +11,7 @@ from fnett.arrays import Floats, Texts
 DAY = 86_400.0
 
 _TIME = r"(\d{1,3}):(\d\d)(?::(\d\d(?:[.,]\d+)?))?\s*([AP]M)?"
+_MINUTES = r"\d+:\d\d[.,]\d+"
 _DATE_AND_REST = r"^(\d{1,2})[-/.](\d{1,2})[-/.](\d{4}|\d\d)\b[ T,]*(.*)$"
 _FEWEST_WORKING_DAYS = 15  # three weeks with no weekend are no accident
 
@@ -27,7 +28,14 @@ def readings(stamps: Texts) -> dict[bool | None, Floats]:
     texts = pd.Series(stamps, dtype=object)
     if is_time_of_day(stamps[0]):
         return {None: _past_midnights(_time_of_day(texts))}
+    if re.match(r"\d+ days? ", stamps[0]):
+        return {None: np.asarray(pd.to_timedelta(texts, errors="coerce").dt.total_seconds(), dtype=float)}
+    if re.fullmatch(_MINUTES, stamps[0]):
+        parts = texts.str.replace(",", ".").str.extract(r"^(\d+):(\d\d(?:\.\d+)?)$").astype(float)
+        return {None: np.asarray(60 * parts[0] + parts[1], dtype=float)}
     if not re.match(_DATE_AND_REST, stamps[0]):
+        if re.search(r":\d\d,\d", stamps[0]):
+            texts = texts.str.replace(",", ".")
         with warnings.catch_warnings(action="ignore", category=UserWarning):
             form = "ISO8601" if re.match(r"\d{4}", stamps[0]) else None
             return {None: _seconds(pd.to_datetime(texts, format=form, utc=True, errors="coerce"))}

@@ -126,7 +126,8 @@ def _refuse_mixed_recordings(table: Table, order: Ints, ties: Bools, seconds: Fl
     for position, name in enumerate(table.names):
         codes = pd.factorize(table.frame[position])[0][order]
         distinct = int(codes.max()) + 1
-        if distinct <= np.bincount(moments).max() and pd.Index(moments * distinct + codes).is_unique:
+        few = distinct <= min(np.bincount(moments).max(), len(order) / 2)
+        if few and pd.Index(moments * distinct + codes).is_unique:
             raise InputError(
                 f"{table.source}, line {table.lines[order[ties.argmax()]]}: several rows have the same time, "
                 f"and the column {name!r} tells them apart. Name it as data.recording."
@@ -182,7 +183,8 @@ def _spaced(line: Timeline, coarse: bool, expected: float | None) -> Timeline:
     shift = np.convolve(offsets, np.array([1, 1, 1, -1, -1, -1]) / 3, mode="valid")
     gaps = (steps > _GAP * usual) & (coarse | (shift > 0.5) | (steps > (_GAP + 1) * usual))
     step = _mean(steps[inside & ~gaps], line.seconds)
-    if coarse or _is_even(steps[inside & ~gaps] / step - 1):
+    slowed = np.convolve(gaps, np.ones(2 * _SPAN)).max() == 2 * _SPAN  # gap after gap is another rate
+    if coarse or (not slowed and _is_even(steps[inside & ~gaps] / step - 1)):
         return replace(line, starts=line.starts | gaps, step=step)
     gaps = steps > 3 * np.quantile(steps[inside], 0.75)
     step = _mean(steps[inside & ~gaps], line.seconds)

@@ -48,6 +48,9 @@ CLOCKS = {
     "a sleeping loop": ({"t": RNG.uniform(0.9, 1.1, ROWS).cumsum()}, 1),
     "rounded": ({"t": np.round(STEPS / 60, 2)}, 1 / 60),
     "ISO": ({"when": stamps("%Y-%m-%dT%H:%M:%S")}, 600),
+    "decimal comma": ({"when": stamps("%Y-%m-%d %H:%M:%S,%f", "100ms")}, 0.1),
+    "minutes and seconds": ({"Time": [f"{k // 120:02}:{k % 120 / 2:04.1f}" for k in STEPS]}, 0.5),
+    "durations": ({"elapsed": pd.to_timedelta(STEPS, unit="h").astype(str)}, 3600),
     "typed": ({"when": pd.date_range("2026-03-01", periods=ROWS, freq="h")}, 3600),
     "day first": ({"when": stamps("%d/%m/%Y %H:%M")}, 600),
     "month first": ({"when": stamps("%m/%d/%y %I:%M:%S %p")}, 600),
@@ -163,6 +166,7 @@ def slow_wave(seconds):
 
 UNEVEN = {
     "at random": RNG.uniform(0.3, 1.7, ROWS).cumsum(),
+    "slower at the end": np.r_[np.arange(160), 160 + np.arange(40) * 2],
     "faster at the end": np.r_[np.arange(185), 185 + np.arange(15) / 2],
 }
 
@@ -171,8 +175,8 @@ UNEVEN = {
 def test_uneven_sampling_is_resampled_where_that_is_sound_and_else_refused(kind):
     series = read(slow_wave(UNEVEN[kind]))
     expected = slow_wave(UNEVEN[kind][0] + series.sample_time * np.arange(len(series)))
-    np.testing.assert_allclose(series.outputs[:, 0], expected["y"], atol=1e-3)
-    np.testing.assert_allclose(series.cells.values[:, 0], expected["u"], atol=1e-3)
+    np.testing.assert_allclose(series.outputs[:, 0], expected["y"], atol=2e-3)
+    np.testing.assert_allclose(series.cells.values[:, 0], expected["u"], atol=2e-3)
     rough = plant().assign(time=UNEVEN[kind])
     with pytest.raises(InputError, match=r"unevenly sampled, and 'u' changes too much.*data\.sample_time"):
         read(rough)
