@@ -13,6 +13,7 @@ import fnett
 from fnett.cli.catalogue import examples, schema, trainers
 from fnett.cli.init import init
 from fnett.cli.invert import invert
+from fnett.cli.measure import measure
 from fnett.cli.models import explain, export, predict, show
 from fnett.cli.output import NoteHandler, note
 from fnett.cli.reproduce import reproduce
@@ -54,6 +55,7 @@ def cli() -> None:
 
 for command in (
     init,
+    measure,
     train,
     compare,
     predict,

@@ -1,0 +1,1 @@
+"""From photographs to the shape features of the objects in them."""
