@@ -23,7 +23,7 @@ record: .venv/installed
 	$(BIN)/fnett reproduce --record
 	cp results/reproduce/claims.md docs/reproduced.md
 
-bench: .venv/installed $(PEERS)
+bench: .venv/installed .venv-released/installed $(PEERS)
 	$(BIN)/python -m benchmarks
 
 docs: .venv/installed
@@ -45,4 +45,11 @@ clean:
 .venv-%/installed: benchmarks/requirements/%.txt
 	$(PYTHON) -m venv $(@D)
 	$(@D)/bin/python -m pip install --quiet --requirement $<
+	touch $@
+
+# Release 0.1.0, as one more peer.
+.venv-released/installed:
+	$(PYTHON) -m venv $(@D)
+	git archive --output $(@D)/fnett.tar.gz --prefix fnett/ a6a63f1
+	$(@D)/bin/python -m pip install --quiet $(@D)/fnett.tar.gz
 	touch $@

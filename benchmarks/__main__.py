@@ -9,15 +9,14 @@ import os
 import subprocess
 import sys
 
-FAMILIES = ("fuzzy", "expert", "sugeno", "som", "recurrent", "stepping", "runner")
+FAMILIES = ("fuzzy", "expert", "sugeno", "rules", "som", "recurrent", "stepping", "runner")
 THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS")
 
 
 def measure(python, contender):
     command = [python, "-m", "benchmarks.measure", contender.__module__, contender.__name__]
-    done = subprocess.run(
-        command, env=os.environ | dict.fromkeys(THREAD_LIMITS, "1"), capture_output=True, text=True
-    )
+    environment = os.environ | dict.fromkeys(THREAD_LIMITS, "1") | {"FNETT_PYTHON": sys.executable}
+    done = subprocess.run(command, env=environment, capture_output=True, text=True)
     if done.returncode:
         raise RuntimeError(f"{contender.__name__}: {done.stderr.strip().splitlines()[-1]}")
     return json.loads(done.stdout.splitlines()[-1])

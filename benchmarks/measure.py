@@ -7,6 +7,7 @@ import resource
 import sys
 
 if __name__ == "__main__":
+    sys.path.append(sys.path.pop(0))  # an installed fnett, such as the last release, comes before this one
     if hasattr(os, "sched_setaffinity"):
         os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     seconds, quality = getattr(importlib.import_module(sys.argv[1]), sys.argv[2])()

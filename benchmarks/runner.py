@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import zlib
 from pathlib import Path
 
 import numpy as np
@@ -32,7 +33,7 @@ def long_sweep(jobs):
         f"{{use: som, mode: online, shape: [20, 20], epochs: 100, sweep: {{width: {list(range(1, 11))}}}}}"
     )
     (FOLDER / "s.yaml").write_text(
-        f"task: cluster\ndata: {{file: points.csv}}\nseeds: {list(range(16))}\ntrainers: [{trainer}]"
+        f"task: cluster\ndata: {{file: points.csv}}\nseeds: {list(range(8))}\ntrainers: [{trainer}]"
     )
     python("-m", "fnett", "train", "s.yaml", "--set", "epochs=1", "--jobs", 1, "--out", "warm")
     seconds, _ = timed(lambda: python("-m", "fnett", "train", "s.yaml", "--jobs", jobs, "--out", "out"))
@@ -45,6 +46,27 @@ def two_jobs():
 
 def one_job():
     return long_sweep(1)
+
+
+def one_fit(jobs):
+    import fnett
+    from benchmarks.sizes import table
+
+    if hasattr(os, "sched_setaffinity"):
+        os.sched_setaffinity(0, os.sched_getaffinity(os.getppid()))
+    spec = {"task": "identify", "data": {"target": "y"}}
+    run = fnett.run(spec, data=table("identify", 10_000), out=FOLDER / "out", jobs=jobs).iloc[0]
+    return run["fit_seconds"], zlib.crc32(
+        (FOLDER / "out/runs" / run["run"] / "model.npz").read_bytes()
+    ) % 10_000
+
+
+def fit_on_two_cores():
+    return one_fit(2)
+
+
+def fit_on_one_core():
+    return one_fit(1)
 
 
 def quick_runs(settings, seeds):
@@ -115,10 +137,16 @@ def imports():
 
 ROWS = (
     Row(
-        "A sweep of 160 maps on two jobs",
+        "A sweep of 80 maps on two jobs",
         "quantization error",
         two_jobs,
         (Peer("one job", one_job, 1.8, None),),
+    ),
+    Row(
+        "One default fit of `identify` on two cores",
+        "the model's checksum",
+        fit_on_two_cores,
+        (Peer("one core", fit_on_one_core, 1.6, None),),
     ),
     Row("All but fitting, for 1,000 runs", "ms a run; the goal is 10", own_cost, ()),
     Row(

@@ -65,8 +65,8 @@ def load_dataset(design: Design, setup: Setup, frame: pd.DataFrame | None) -> Da
     _check_keys(design, setup, frame)
     given = {} if frame is None else {"file": None, "generator": None}
 
-    def load(spec: DataSpec, groups: str | None) -> Source:
-        return load_source(spec, document.folder, task_type.shape, frame, groups)
+    def load(spec: DataSpec, groups: str | None, like: Source | None = None) -> Source:
+        return load_source(spec, document.folder, task_type.shape, frame, groups, like)
 
     source = load(setup.data.model_copy(update=given), split.groups)
     if not (source.inputs or task_type.shape.ordered):
@@ -85,7 +85,7 @@ def load_dataset(design: Design, setup: Setup, frame: pd.DataFrame | None) -> Da
         with document.blaming(("split", "test")):
             spec = _matched(setup.test, source).model_copy(update={} if own_table else given)
         document.raise_problems()
-        test_source = load(spec, split.groups)
+        test_source = load(spec, split.groups, source)
         with document.blaming(("split", "test")):
             test_source = _unseen(_with_roles_of(source, test_source), source, task, split.groups)
         document.raise_problems()

@@ -19,7 +19,12 @@ def test_an_estimator_scores_as_it_does_by_itself_and_is_not_saved(fnett):
     from sklearn.ensemble import GradientBoostingRegressor
 
     trainer = {"use": "sklearn.ensemble.GradientBoostingRegressor", "n_estimators": 7, "learning_rate": 0.5}
-    fnett("train", samples.write(Path(), "regress", trainers=[trainer | {"max_depth": 1}]), "--out", "out")
+    fnett(
+        "train",
+        samples.write(Path(), "regress", trainers=[trainer | {"max_depth": 1, "standardise": False}]),
+        "--out",
+        "out",
+    )
     rows, scored = samples.table("regress"), pd.read_csv(next(Path("out").glob("runs/*/predictions.csv")))
     train = rows.drop(scored.row)
     own = GradientBoostingRegressor(n_estimators=7, learning_rate=0.5, max_depth=1).fit(
