@@ -109,6 +109,7 @@ def test_the_search_finds_each_goal_and_tells_of_holes():
     ("text", "cause"),
     [
         ("x +", "at the end"),
+        ("", "at the end"),
         ("2 x", r"an operator such as \* before 'x'"),
         ("x (4 - x)", "an operator"),
         ("(x", "closing bracket"),

@@ -8,7 +8,7 @@ import numpy as np
 
 from fnett.errors import InputError, suggest
 from fnett.families.expert.vocabulary import Vocabulary, statement_of
-from fnett.fuzzy.cells import quoted
+from fnett.fuzzy.cells import LARGEST, quoted
 from fnett.fuzzy.formula.parser import MOST_DEPTH, MOST_SIGNS, parse_expression
 from fnett.fuzzy.inference.system import Clause, Premise, Rule, System, Term, Variable
 from fnett.names import fold_name
@@ -33,7 +33,7 @@ def parse_rule(text: str, inputs: Sequence[Vocabulary], targets: Sequence[Vocabu
     """Terms that are no labels are added to the vocabularies."""
     if len(text) > MOST_SIGNS:
         raise InputError(f"the rule is longer than the limit of {MOST_SIGNS:,} characters")
-    return _Parser(fold_name(text).removesuffix(";"), inputs, targets).rule()
+    return _Parser(fold_name(text).rstrip(";."), inputs, targets).rule()
 
 
 class _Parser:
@@ -104,7 +104,7 @@ class _Parser:
 
     def _variable(self, variables: Sequence[Vocabulary], role: str) -> Vocabulary:
         typed = self._need(
-            rf"{self._subject(variables)}|.+?(?= is\b| ?=)", f"a phrase such as `{role} is label`"
+            rf"{self._subject(variables)}|(?:(?! then\b).)+?(?= is\b| ?=)", f"a phrase such as `{role} is label`"
         )
         self._take(_IS)
         for variable in variables:
@@ -127,6 +127,10 @@ class _Parser:
 
     def _conclusion(self) -> Clause:
         """A set, a number, or a linear expression of the inputs."""
+        if not re.match(self._subject(self._targets), self._rest) and self._take(r"\((?!\()"):  # as MATLAB prints
+            clause = self._predicate(self._variable(self._targets, "target"))
+            self._need(r"\)", "a closing bracket")
+            return clause
         target, start = self._variable(self._targets, "target"), self._rest
         try:
             return self._predicate(target)
@@ -134,7 +138,7 @@ class _Parser:
             self._rest = start
             text = self._need(rf".+?(?=(?:,| and) {self._subject(self._targets)}|$)", "a label")
             if not (
-                re.search(r"[*/+]|\d", text) or text.strip("-") in (fold_name(x.name) for x in self._inputs)
+                re.search(r"[*/+]|\b\d", text) or text.strip("-") in (fold_name(x.name) for x in self._inputs)
             ):
                 raise
             if re.match(_CELL, text):
@@ -159,13 +163,15 @@ def _line(text: str, inputs: Sequence[str]) -> Term:
     lines = list(units[:-1])
     for operation, arguments, value in graph.nodes[len(inputs) :]:
         a, b, *_ = [*(lines[argument] for argument in arguments), units[-1], units[-1]]
+        if max(np.abs(a).max(), np.abs(b).max()) > LARGEST:
+            raise InputError(f"{quoted(text)} reaches numbers larger than {LARGEST:g}")
         if operation == "number":
             lines.append(value * units[-1])
         elif operation in ("+", "-"):
             lines.append(a + b if operation == "+" else a - b)
         elif operation == "*" and not (a[:-1].any() and b[:-1].any()):
             lines.append(a * b[-1] if a[:-1].any() else b * a[-1])
-        elif operation == "/" and b[-1] and not b[:-1].any():
+        elif operation == "/" and abs(b[-1]) > 1 / LARGEST and not b[:-1].any():
             lines.append(a / b[-1])
         else:
             raise InputError(

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from fnett.data.fuzzy_rows import FuzzyData
 from fnett.errors import InputError
-from fnett.fuzzy.cells import Cell
+from fnett.fuzzy.cells import LARGEST, Cell
 from fnett.fuzzy.inference.system import SUGENO_SHAPES, Clause, Term, Variable
 from fnett.fuzzy.words import LinguisticVariable
 
@@ -52,7 +52,10 @@ class Vocabulary:
         return Clause(variable=self.place, term=self.terms.setdefault(term, len(self.terms)))
 
     def read(self, text: str) -> Clause:
-        return self.clause(term_of(self.words.label(text) or text, self.words.read(text)))
+        cell, (low, high) = self.words.read(text), self.words.range or (-LARGEST, LARGEST)
+        if not cell.is_crisp and (cell.points[-1] <= low or cell.points[0] >= high):
+            raise InputError(f"{cell} lies outside the range, {low:g} to {high:g}")
+        return self.clause(term_of(self.words.label(text) or text, cell))
 
     def is_number(self, clause: Clause) -> bool:
         """Whether the clause names a number or a line, which have no area to take a centroid of."""

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial, reduce
+from itertools import pairwise
 
 from fnett.errors import InputError, OptionError, suggest
 from fnett.fuzzy.cells import LARGEST, quoted
@@ -82,7 +83,7 @@ def parse_equations(equations: Mapping[str, str], variables: Sequence[str]) -> t
             if name in nodes:
                 raise InputError("an input or a constant has this name already")
             tokens[name] = _tokens(text)
-        called = zip(tokens[name], [*tokens[name][1:], ""], strict=True)
+        called = pairwise([*tokens[name], ""])
         named = (scope.find(t.strip("`")) for t, after in called if _NAME.match(t) and after != "(")
         uses[name] = [other for other in named if other is not None and other in equations]
     try:

@@ -63,6 +63,11 @@ def test_sugeno_rules_take_numbers_lines_words_and_weights(weight):
     assert_allclose(found, (0.75 * 1.3 + 0.125 * 8 + 0.4 * 5) / 1.275)
 
 
+def test_a_rule_may_be_written_as_matlab_prints_it():
+    printed = "If (leak is likely) and (aquifer is not poor) then (impact is medium) (1)"
+    assert system_of(printed) == system_of(RULES[2])
+
+
 def test_names_and_labels_may_hold_the_words_of_the_grammar():
     labels = ["not good", "good and cheap", "good", "very good"]
     data = {
@@ -82,6 +87,8 @@ def test_names_and_labels_may_hold_the_words_of_the_grammar():
         ("IF leek is likely THEN impact is low", "no input 'leek': did you mean 'leak'"),
         ("IF leak is likly THEN impact is low", "leak: 'likly' is not a label"),
         ("IF leak is likely THEN impact is huge", "impact: 'huge' is not a label"),
+        ("IF leak is likely THEN impact is [20, 30]", "outside the range"),
+        ("IF leak is likely THEN impact is 1e99 * 1e99 * 1e99 * 1e99", "larger than"),
         ("IF leak is likely", "expected AND, OR or THEN at the end"),
         ("IF (leak is likely THEN impact is low", "closing bracket"),
         ("IF leak is likely THEN impact is low WITH 2", "from 0 to 1"),
