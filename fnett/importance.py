@@ -112,7 +112,8 @@ def _of_table(task: Task[Any, Any], model: Model, table: Table) -> Shuffling:
         outputs, known = list(task.targets), table.numbers(task.targets, gaps=True)
     measure, error = _value_error(known, len(task.targets))
     # Left to itself, `predict` would take all rows before an unmeasured tail as the warm-up.
-    options = PredictOptions(warmup=model.memory if isinstance(model, Dynamic) else None)
+    warmup = model.memory if isinstance(model, Dynamic) else None
+    options = PredictOptions(warmup=warmup, cuts=isinstance(task, FuzzyTask))
 
     def shuffled(name: str, order: Ints) -> float:
         columns = task.variable(name).columns(name) if isinstance(task, FuzzyTask) else ()

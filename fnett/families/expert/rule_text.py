@@ -104,7 +104,8 @@ class _Parser:
 
     def _variable(self, variables: Sequence[Vocabulary], role: str) -> Vocabulary:
         typed = self._need(
-            rf"{self._subject(variables)}|(?:(?! then\b).)+?(?= is\b| ?=)", f"a phrase such as `{role} is label`"
+            rf"{self._subject(variables)}|(?:(?! then\b).)+?(?= is\b| ?=)",
+            f"a phrase such as `{role} is label`",
         )
         self._take(_IS)
         for variable in variables:
@@ -127,7 +128,9 @@ class _Parser:
 
     def _conclusion(self) -> Clause:
         """A set, a number, or a linear expression of the inputs."""
-        if not re.match(self._subject(self._targets), self._rest) and self._take(r"\((?!\()"):  # as MATLAB prints
+        if not re.match(self._subject(self._targets), self._rest) and self._take(
+            r"\((?!\()"
+        ):  # as MATLAB prints
             clause = self._predicate(self._variable(self._targets, "target"))
             self._need(r"\)", "a closing bracket")
             return clause
@@ -171,6 +174,8 @@ def _line(text: str, inputs: Sequence[str]) -> Term:
             lines.append(a + b if operation == "+" else a - b)
         elif operation == "*" and not (a[:-1].any() and b[:-1].any()):
             lines.append(a * b[-1] if a[:-1].any() else b * a[-1])
+        elif operation == "^" and b[-1] == 2 and not (a[:-1].any() or b[:-1].any()):
+            lines.append(a * a)  # the graph holds 3 * 3 as a square
         elif operation == "/" and abs(b[-1]) > 1 / LARGEST and not b[:-1].any():
             lines.append(a / b[-1])
         else:

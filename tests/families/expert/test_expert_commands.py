@@ -72,6 +72,12 @@ def test_a_fis_file_is_a_model(fnett):
     assert_allclose(found[["Y", "Y_lo0", "Y_hi0"]], [[3, 2.8, 3.2]])
 
 
+def test_a_fis_file_can_be_explained(fnett):
+    Path("rows.csv").write_text("X,Z,Y\n1,1,1.5\n1,2,3.5\n1,3,5.5\n")
+    found = read_output(fnett("explain", TWO, "rows.csv", "--format", "csv")).set_index("input")["importance"]
+    assert found["Z"] > 0 == found["X"]
+
+
 def test_a_spec_finds_its_fis_file_beside_it_and_sees_it_change(fnett):
     Path("own").mkdir()
     shutil.copy(TWO, "own")
