@@ -84,7 +84,7 @@ class Answer:
         outline = outlines_of(cells, problem.cuts)
         outcome = problem.outcome(outline[None])
         unanswered = outcome.faults[0, -1]
-        error = round(float(outcome.misses.max(initial=max(unanswered, 0))), _ERROR_PLACES)
+        error = round(float(outcome.misses.max(initial=max(unanswered, 0))), _ERROR_PLACES) + 0.0
         missed = 2 if outcome.is_faulty[0] else int(not problem.reached(outcome)[0])
         return cls(missed, error, problem.change(outline), texts, outline, outcome.outputs[0])
 

@@ -163,12 +163,13 @@ class FuzzyTask(Task[FuzzyData, FuzzyMap]):
     def evaluate(self, model: FuzzyMap, data: FuzzyData, warmup: int | None) -> Evaluation:
         outputs, answered = self.answers_for(model, data.input_columns)
         true, scored = data.targets(SCORED_CUTS), answered.all(axis=1)
-        scores = {"answered": float(scored.mean())}
+        scores, tables = {"answered": float(scored.mean())}, {}
         if scored.any():
             pair = outputs[scored].resample(SCORED_CUTS), true[scored]
             scores = fuzzy_errors(*pair, model.target_scaler) | self._word_scores(*pair) | scores
+            tables = self._confusion(*pair)
         known = self._answers(true, np.ones_like(answered)).add_suffix("_true")
-        return Evaluation(scores, self._answers(outputs, answered).join(known))
+        return Evaluation(scores, self._answers(outputs, answered).join(known), tables)
 
     def predict(self, model: FuzzyMap, table: Table, options: PredictOptions) -> pd.DataFrame:
         columns, scaler = self.features_of(table), model.input_scaler
@@ -193,6 +194,17 @@ class FuzzyTask(Task[FuzzyData, FuzzyMap]):
                 texts = words.describe(numbers[:, index].resample(SCORED_CUTS))
                 columns[f"{name}_words"] = np.where(answered[:, index], texts, "")
         return pd.DataFrame(columns)
+
+    def _confusion(self, predicted: FuzzyArray, true: FuzzyArray) -> dict[str, pd.DataFrame]:
+        """Of the best labels of the first target that has labels."""
+        for index, words in enumerate(map(self.words, self.targets)):
+            if labels := list(words.labels):
+                pairs = words.best_labels(true[:, index]) * len(labels) + words.best_labels(predicted[:, index])
+                counts = np.bincount(pairs, minlength=len(labels) ** 2).reshape(len(labels), -1)
+                table = pd.DataFrame(counts, columns=labels)
+                table.insert(0, "true label", labels, allow_duplicates=True)
+                return {"confusion": table}
+        return {}
 
     def _word_scores(self, predicted: FuzzyArray, true: FuzzyArray) -> dict[str, float]:
         """`every_label` is the share of answers that say nothing: each label is "very possibly"."""

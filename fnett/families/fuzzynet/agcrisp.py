@@ -15,6 +15,7 @@ from fnett.families.fuzzynet.objective import CutError, Errors
 from fnett.families.fuzzynet.propagation import Architecture, Pass, as_numbers, as_signal
 from fnett.families.fuzzynet.trainer import MOST_EPOCHS, MOST_WEIGHT_ENDS, PaperTrainer
 from fnett.fuzzy import FuzzyArray
+from fnett.interfaces.model import Names
 from fnett.numerics.genetic import fittest, generations
 from fnett.numerics.loop import Point
 
@@ -72,6 +73,11 @@ class EvolvedNetwork(FuzzyNetwork):
             return super().propagate(inputs)
         genes = np.hstack([self.weights, self.exponents])
         return as_numbers(polynomial_pass(self.architecture, genes, as_signal(inputs)).output)
+
+    def c_core(self, names: Names) -> str:
+        if self.exponents is not None:
+            raise InputError("only a network of sigmoid nodes can be exported as C")
+        return super().c_core(names)
 
     def describe(self) -> list[str]:
         polynomial = ["The first layer's nodes are polynomial: b + the sum of weight x^exponent."]

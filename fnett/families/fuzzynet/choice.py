@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from fnett.arrays import Floats, Ints
-from fnett.data.splits import Split
+from fnett.data.splits import Split, holdout
 from fnett.families.fuzzynet.fitting import SECOND_ORDER, Effort, Fitted, Fitter
 from fnett.families.fuzzynet.forms import LINEAR, Form, mean_network
 from fnett.families.fuzzynet.network import FuzzyNetwork
@@ -12,8 +12,12 @@ from fnett.families.fuzzynet.selection import race, replaces, ties
 _TRIAL = Effort(steps=30, tolerance=1e-2, is_final=False)
 """Enough to rank forms, whose errors differ by more than further steps would gain."""
 _MEMBER = Effort(steps=50, tolerance=3e-3, is_final=False)
-_COMMITTEE = 4
-"""The mean of four has a quarter of the variance that starts add, and more would gain little."""
+_MEMBERS = 3
+"""Beside the first. A mean of four has a quarter of the variance that starts add."""
+_BAGGED = _MEMBER._replace(caution=1 / 3)
+"""A mean of networks on different rows cancels what each overfits, so each can follow finer detail."""
+_BAGS, _BAGGED_SHARE = 7, 0.8
+"""`direct` members are quick enough to have this many, each on this share of the rows."""
 _MOST_COMMITTEE_ROWS = {"direct": 5000, "interval": 2000, "exact": 500}
 """With more, starts agree anyway, and a member of each kind takes about a second."""
 _NOISY_RIDGE = 1e-4
@@ -41,7 +45,8 @@ def _winning_trials(fitter: Fitter, forms: Sequence[Form], splits: Sequence[Spli
     trials: dict[Form, list[Fitted]] = {form: [] for form in forms}
 
     def held_out_errors(running: Sequence[Form], fitted: Ints, held: Ints) -> Iterator[Floats]:
-        for form, trial in zip(running, fitter.each(running, fitter.data.take(fitted), _TRIAL), strict=True):
+        rows = fitter.data.take(fitted)
+        for form, trial in zip(running, fitter.each([(form, rows) for form in running], _TRIAL), strict=True):
             trials[form].append(trial)
             yield fitter.errors(trial.network, fitter.data.take(held))
 
@@ -64,6 +69,11 @@ def winner(errors: dict[Form, Floats]) -> Form:
 
 def _committee(fitter: Fitter, network: FuzzyNetwork) -> FuzzyNetwork:
     """On noisy rows, networks from other starts err in other ways, so their mean errs less."""
-    members = fitter.each([Form.of(network)] * (_COMMITTEE - 1), fitter.data, _MEMBER)
+    form, data = Form.of(network), fitter.data
+    if form.encloses:
+        members = fitter.each([(form, data)] * _MEMBERS, _MEMBER)
+    else:
+        bags = (holdout(len(data), 1 - _BAGGED_SHARE, fitter.rng, groups=data.groups) for _ in range(_BAGS))
+        members = fitter.each([(form, data.take(rows)) for rows, _ in bags], _BAGGED)
     bound = _STRAY * fitter.mean_error(network)
     return mean_network([network, *(m.network for m in members if fitter.mean_error(m.network) < bound)])

@@ -9,10 +9,11 @@ from fnett.arrays import Floats
 from fnett.families.fuzzynet.propagation import Architecture, Pass
 
 MOST_FUZZY_INPUTS = 8
-_GRID_SPACING = 1 / 16
-"""As a share of the training range. The grid is coarser where it would pass `_MOST_GRID_POINTS`."""
-_MOST_GRID_POINTS = 256
-_MOST_REFINEMENTS = 30
+"""The corners of their box then fill the grid."""
+GRID_SPACING = 1 / 16
+"""As a share of the training range. The grid is coarser where it would pass `MOST_GRID_POINTS`."""
+MOST_GRID_POINTS = 256
+_MOST_REFINEMENTS = 30  # secant steps converge in under ten, but for rare narrow valleys
 _NEGLIGIBLE_GAIN = 1e-12
 
 
@@ -29,8 +30,8 @@ def _widths(signal: Floats) -> Floats:
 def grid(signal: Floats) -> Floats:
     """(points, inputs): places in a box, from 0 at an input's lower end to 1 at its upper end."""
     widths = _widths(signal)
-    most = max(2, math.floor(_MOST_GRID_POINTS ** (1 / max(1, fuzzy_inputs(signal))) + 1e-9))
-    counts = np.minimum(np.ceil(widths / _GRID_SPACING) + 1, most).astype(int)
+    most = max(2, math.floor(MOST_GRID_POINTS ** (1 / max(1, fuzzy_inputs(signal))) + 1e-9))
+    counts = np.minimum(np.ceil(widths / GRID_SPACING) + 1, most).astype(int)
     return np.array(list(product(*(np.arange(count) / max(1, count - 1) for count in counts))))
 
 
@@ -86,7 +87,7 @@ def _refined(
 
     rows, here = np.arange(points.shape[-1]), points
     cost, slope = cost_and_slope(here)
-    length = _GRID_SPACING / np.sqrt(dot(slope, slope) + 1e-30)
+    length = GRID_SPACING / np.sqrt(dot(slope, slope) + 1e-30)
     for _ in range(_MOST_REFINEMENTS):
         there = np.minimum(np.maximum(here - length * slope, low), high)
         moving = (dot(slope, here - there) > _NEGLIGIBLE_GAIN).reshape(-1, len(rows)).any(axis=0)

@@ -43,6 +43,8 @@ class Effort(NamedTuple):
     steps: int
     tolerance: float
     is_final: bool
+    caution: float = 1.0
+    """A factor on the estimate of the ridge."""
 
 
 class Fitted(NamedTuple):
@@ -103,18 +105,18 @@ class Fitter:
         scalers = self._sigmoid_scalers if form.output == "sigmoid" else self._scalers
         return self.fit(form.random_network(scalers, self.cuts, self.rng), rows, effort, fresh=True)
 
-    def each(self, forms: Sequence[Form], rows: FuzzyData, effort: Effort) -> Iterator[Fitted]:
-        """A `fresh` fit of each form, on the cores at hand. Each has its own random numbers and history."""
+    def each(self, jobs: Sequence[tuple[Form, FuzzyData]], effort: Effort) -> Iterator[Fitted]:
+        """A `fresh` fit of each form to its rows, on the cores at hand. They share nothing that changes."""
 
         def apart(
-            job: tuple[Form, np.random.Generator],
+            job: tuple[tuple[Form, FuzzyData], np.random.Generator],
         ) -> tuple[Fitted, float, list[dict[str, float | str]]]:
             steps: list[dict[str, float | str]] = []
             own = copy(self)
             own.rng, own.on_step, own.work = job[1], lambda **values: steps.append(values), 0.0
-            return own.fresh(job[0], rows, effort), own.work, steps
+            return own.fresh(*job[0], effort), own.work, steps
 
-        for fitted, work, steps in threads.each(apart, zip(forms, self.rng.spawn(len(forms)), strict=True)):
+        for fitted, work, steps in threads.each(apart, zip(jobs, self.rng.spawn(len(jobs)), strict=True)):
             self.work += work
             for step in steps:
                 self.on_step(**step)
@@ -145,6 +147,7 @@ class Fitter:
             return CutProblem(first, part, anchored=anchored, coarse=not effort.is_final)
 
         problem = posed(rows)
+        problem.caution *= effort.caution
         if problem.is_large:
             return self._first_order(problem, posed, rows, effort, on_step)
         x, ridge, reason = solve(

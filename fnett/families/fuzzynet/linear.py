@@ -10,6 +10,8 @@ from pydantic import Field, JsonValue, model_validator
 from fnett.arrays import Floats
 from fnett.data.fuzzy_rows import FuzzyData, end_names, scaled, unscaled
 from fnett.errors import InputError
+from fnett.families.fuzzynet.c import linear_core
+from fnett.interfaces.model import Names
 from fnett.families.fuzzynet.model import WeightedMap, linear_parameters
 from fnett.fuzzy import DEFAULT_CUTS, MOST_CUTS, FuzzyArray
 from fnett.fuzzy.cells import cell_texts
@@ -48,6 +50,9 @@ class LinearMap(WeightedMap):
 
     def propagate(self, inputs: FuzzyArray) -> FuzzyArray:
         return FuzzyArray.from_outline(np.sort(np.tensordot(inputs.outline, self.weights) + self.bias))
+
+    def c_core(self, names: Names) -> str:
+        return linear_core(self, np.column_stack([self.weights.reshape(-1, self.bias.size).T, self.bias.ravel()]))
 
     def describe(self) -> list[str]:
         if not self.weights.any():

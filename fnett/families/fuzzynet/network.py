@@ -10,6 +10,7 @@ from pydantic import PositiveInt, model_validator
 from fnett.arrays import Floats
 from fnett.data.fuzzy_rows import end_names
 from fnett.errors import InputError
+from fnett.families.fuzzynet.c import network_core
 from fnett.families.fuzzynet.extremes import MOST_FUZZY_INPUTS, extreme_points, fuzzy_inputs, own_ends
 from fnett.families.fuzzynet.model import WeightedMap
 from fnett.families.fuzzynet.propagation import Architecture, Pass, as_numbers, as_signal
@@ -131,6 +132,9 @@ class FuzzyNetwork(WeightedMap):
 
         blocks = architecture.blocks(len(outlines), 2 * self.cuts)
         return as_numbers(np.concatenate([through(signal[..., block]) for block in blocks], axis=-1)).outline
+
+    def c_core(self, names: Names) -> str:
+        return network_core(self)
 
     def plots(self, names: Names, run: "Run") -> Iterator["Plot"]:
         from fnett.families.fuzzynet import plots

@@ -1,21 +1,75 @@
-"""Predicted and known fuzzy numbers as bands."""
+"""Figures of the fuzzy task."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
 from fnett.data.fuzzy_rows import end_names
+from fnett.fuzzy.words import LinguisticVariable
 from fnett.interfaces.plots import Plot, literal, new_figure
+from fnett.report.plots.classify import confusion
+from fnett.report.plots.style import COLOURS, GUIDE, SIDE, few_ticks
 from fnett.report.plots.subject import Subject
+from fnett.tasks.fuzzy import SCORED_CUTS, FuzzyTask
 
 _MOST_TARGETS = 4
 _MOST_ROWS = 60
+_MOST_POINTS = 1500
+_MOST_VARIABLES = 6
+_MOST_NAMED_LABELS = 18
 
 
 def plots(subject: Subject) -> Iterator[Plot]:
-    yield _bands(pd.concat(subject.scored("predictions")), subject.targets, subject.part)
+    predictions = pd.concat(subject.scored("predictions"))
+    for target in subject.targets[:_MOST_TARGETS]:
+        rows = predictions.dropna(subset=f"{target}_value")
+        if len(rows):
+            yield _against_known(rows, target, subject)
+    yield _bands(predictions, subject.targets, subject.part)
+    if "confusion.csv" in subject.record["files"]:
+        yield confusion(subject, "label")
+    if subject.saved is not None and isinstance(task := subject.saved.task, FuzzyTask):
+        words = {name: task.words(name) for name in (*task.targets, *task.inputs) if task.words(name).labels}
+        if words and getattr(subject.saved.model, "is_empirical", False):  # a rule base draws its own sets
+            yield _membership_functions(words)
+
+
+def _against_known(rows: pd.DataFrame, target: str, subject: Subject) -> Plot:
+    rows, name = rows.iloc[:: math.ceil(len(rows) / _MOST_POINTS)], literal(target[:30])
+    figure = new_figure(SIDE, SIDE)
+    axes = figure.subplots()
+    for end, label, marker in (("lo0", "lower end", "v"), ("hi0", "upper end", "^")):
+        known, predicted = rows[f"{target}_{end}_true"], rows[f"{target}_{end}"]
+        size = 16 if len(rows) < 200 else 7
+        axes.scatter(known, predicted, size, marker=marker, alpha=0.6, linewidths=0, label=label, rasterized=True)
+    ends = min(axes.get_xlim() + axes.get_ylim()), max(axes.get_xlim() + axes.get_ylim())
+    axes.axline((ends[0], ends[0]), slope=1, **GUIDE)
+    axes.set(xlabel=f"known {name}", ylabel=f"predicted {name}", xlim=ends, ylim=ends)
+    axes.legend(loc="upper left", handletextpad=0)
+    few_ticks(axes)
+    which = f" {target}" if len(subject.targets) > 1 else ""
+    caption = f"The ends of the supports of {subject.part_in_words} rows. Those on the line are exact."
+    return Plot(f"predicted against known{which}", caption, figure)
+
+
+def _membership_functions(variables: Mapping[str, LinguisticVariable]) -> Plot:
+    shown = list(variables.items())[:_MOST_VARIABLES]
+    figure = new_figure(height=0.2 + 1.25 * len(shown))
+    for axes, (name, words) in zip(figure.subplots(len(shown), squeeze=False)[:, 0], shown, strict=True):
+        numbers = words.numbers(SCORED_CUTS)
+        degrees = np.r_[0, numbers.alphas, numbers.alphas[::-1], 0]
+        for place, (label, outline) in enumerate(zip(words.labels, numbers.outline, strict=True)):
+            dashes = "-" if place < len(COLOURS) else "--"
+            axes.plot(np.pad(outline, 1, mode="edge"), degrees, dashes, label=literal(label[:24]))
+        axes.set(xlabel=literal(name[:60]), ylim=(0, 1.05), yticks=[0, 1])
+        if len(words.labels) <= _MOST_NAMED_LABELS:
+            columns = math.ceil(len(words.labels) / 6)
+            axes.legend(loc="upper left", bbox_to_anchor=(1, 1.1), ncols=columns, fontsize="small", labelspacing=0.2)
+    count = f" of {len(shown)} of the {len(variables)} variables" * (len(shown) < len(variables))
+    return Plot("membership functions", f"The words{count}, as fuzzy numbers.", figure)
 
 
 def _bands(predictions: pd.DataFrame, targets: tuple[str, ...], part: str) -> Plot:
