@@ -199,7 +199,9 @@ class FuzzyTask(Task[FuzzyData, FuzzyMap]):
         """Of the best labels of the first target that has labels."""
         for index, words in enumerate(map(self.words, self.targets)):
             if labels := list(words.labels):
-                pairs = words.best_labels(true[:, index]) * len(labels) + words.best_labels(predicted[:, index])
+                pairs = words.best_labels(true[:, index]) * len(labels) + words.best_labels(
+                    predicted[:, index]
+                )
                 counts = np.bincount(pairs, minlength=len(labels) ** 2).reshape(len(labels), -1)
                 table = pd.DataFrame(counts, columns=labels)
                 table.insert(0, "true label", labels, allow_duplicates=True)

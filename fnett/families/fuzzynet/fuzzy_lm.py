@@ -100,6 +100,6 @@ class FuzzyLM(NetworkTrainer):
         is_exact = network.propagation == "exact" or (
             network.propagation == "interval" and not network.hidden
         )
-        widens = self.propagation != "interval" and (rules is not None or not is_exact)
+        widens = rules is not None or not (is_exact or self.propagation == "interval")
         widest = widest_cuts(data, network.input_scaler, self.cuts) if widens else None
         return network.model_copy(update={"rules": rules, "widest": widest, "free": free})

@@ -11,10 +11,10 @@ from fnett.arrays import Floats
 from fnett.data.fuzzy_rows import FuzzyData, end_names, scaled, unscaled
 from fnett.errors import InputError
 from fnett.families.fuzzynet.c import linear_core
-from fnett.interfaces.model import Names
 from fnett.families.fuzzynet.model import WeightedMap, linear_parameters
 from fnett.fuzzy import DEFAULT_CUTS, MOST_CUTS, FuzzyArray
 from fnett.fuzzy.cells import cell_texts
+from fnett.interfaces.model import Names
 from fnett.interfaces.trainer import Fit, OnStep, Trainer
 
 MOST_WEIGHTS = 20_000_000
@@ -52,7 +52,9 @@ class LinearMap(WeightedMap):
         return FuzzyArray.from_outline(np.sort(np.tensordot(inputs.outline, self.weights) + self.bias))
 
     def c_core(self, names: Names) -> str:
-        return linear_core(self, np.column_stack([self.weights.reshape(-1, self.bias.size).T, self.bias.ravel()]))
+        return linear_core(
+            self, np.column_stack([self.weights.reshape(-1, self.bias.size).T, self.bias.ravel()])
+        )
 
     def describe(self) -> list[str]:
         if not self.weights.any():

@@ -92,7 +92,7 @@ def _calibration(probabilities: Floats, members: Bools, part: str) -> Plot:
     return Plot("calibration", caption, figure)
 
 
-def confusion(subject: Subject) -> Plot:
+def confusion(subject: Subject, kind: str = "class") -> Plot:
     parts = []
     for table in subject.scored("confusion"):
         names = table.columns[1:]  # the rows' names too, and here as typed
@@ -116,9 +116,9 @@ def confusion(subject: Subject) -> Plot:
         range(len(classes)), labels, **slanted if len(labels) * max(map(len, labels)) > 28 else {}
     )
     axes.set_yticks(range(len(classes)), labels)
-    axes.set(xlabel="predicted class", ylabel="true class")
+    axes.set(xlabel=f"predicted {kind}", ylabel=f"true {kind}")
     axes.grid(visible=False)
-    caption = f"Counts of {subject.part_in_words} rows, shaded by their share of the true class."
+    caption = f"Counts of {subject.part_in_words} rows, shaded by their share of the true {kind}."
     if len(classes) < len(total):
         caption += f" These are the {len(classes)} largest of {len(total)} classes."
     return Plot("confusion matrix", caption, figure)

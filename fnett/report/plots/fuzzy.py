@@ -44,7 +44,9 @@ def _against_known(rows: pd.DataFrame, target: str, subject: Subject) -> Plot:
     for end, label, marker in (("lo0", "lower end", "v"), ("hi0", "upper end", "^")):
         known, predicted = rows[f"{target}_{end}_true"], rows[f"{target}_{end}"]
         size = 16 if len(rows) < 200 else 7
-        axes.scatter(known, predicted, size, marker=marker, alpha=0.6, linewidths=0, label=label, rasterized=True)
+        axes.scatter(
+            known, predicted, size, marker=marker, alpha=0.6, linewidths=0, label=label, rasterized=True
+        )
     ends = min(axes.get_xlim() + axes.get_ylim()), max(axes.get_xlim() + axes.get_ylim())
     axes.axline((ends[0], ends[0]), slope=1, **GUIDE)
     axes.set(xlabel=f"known {name}", ylabel=f"predicted {name}", xlim=ends, ylim=ends)
@@ -67,7 +69,9 @@ def _membership_functions(variables: Mapping[str, LinguisticVariable]) -> Plot:
         axes.set(xlabel=literal(name[:60]), ylim=(0, 1.05), yticks=[0, 1])
         if len(words.labels) <= _MOST_NAMED_LABELS:
             columns = math.ceil(len(words.labels) / 6)
-            axes.legend(loc="upper left", bbox_to_anchor=(1, 1.1), ncols=columns, fontsize="small", labelspacing=0.2)
+            axes.legend(
+                loc="upper left", bbox_to_anchor=(1, 1.1), ncols=columns, fontsize="small", labelspacing=0.2
+            )
     count = f" of {len(shown)} of the {len(variables)} variables" * (len(shown) < len(variables))
     return Plot("membership functions", f"The words{count}, as fuzzy numbers.", figure)
 

@@ -20,7 +20,9 @@ def table(rows, width, seed):
     y = np.sin(5 * a) + a * b + (site == "north") + rng.normal(0, 0.05, rows)
 
     def cells(centres, width):
-        return cell_texts(FuzzyArray.from_outline(centres[:, None] + width * np.sort(rng.normal(size=(rows, 4)))))
+        return cell_texts(
+            FuzzyArray.from_outline(centres[:, None] + width * np.sort(rng.normal(size=(rows, 4))))
+        )
 
     columns = {"a": cells(a, width), "b": cells(b, width / 2), "site": site, "same": 3.0}
     return pd.DataFrame(columns | {"y": cells(y, 0.1), "z": cells(a - b, 0.1)})

@@ -10,11 +10,11 @@ import numpy as np
 from fnett import c99
 from fnett.arrays import Floats
 from fnett.families.fuzzynet import extremes
-from fnett.families.fuzzynet.widening import CORNERED_INPUTS, HALVINGS, PLACES, ROUNDING, SWEEPS
-from fnett.families.fuzzynet.c.propagation import SORT, NEST, LAYERS, DIRECT, INTERVAL, EXACT, CORE
+from fnett.families.fuzzynet.c.propagation import CORE, DIRECT, EXACT, INTERVAL, LAYERS, NEST, SORT
 from fnett.families.fuzzynet.c.widening import NO_RULES, RULES, WIDENING
 from fnett.families.fuzzynet.model import WeightedMap
 from fnett.families.fuzzynet.table_rules import WIDTH_WEIGHT
+from fnett.families.fuzzynet.widening import CORNERED_INPUTS, HALVINGS, PLACES, ROUNDING, SWEEPS
 
 if TYPE_CHECKING:
     from fnett.families.fuzzynet.network import FuzzyNetwork
@@ -41,7 +41,9 @@ def network_core(network: "FuzzyNetwork") -> str:
     if rules is None:
         return "".join([*parts, NO_RULES, WIDENING, CORE.format(steps="if (!widen(x, y)) respond(x, y);")])
     count = len(rules.residuals)
-    outlines = {name: getattr(rules, name).reshape(count, -1) for name in ("conditions", "conclusions", "residuals")}
+    outlines = {
+        name: getattr(rules, name).reshape(count, -1) for name in ("conditions", "conclusions", "residuals")
+    }
     parts += [c99.sizes(RULES=count), c99.constants(width_weight=WIDTH_WEIGHT, reach=rules.reach, **outlines)]
     steps = "if (widen(x, y)) join_rules(x, y);\n    else respond(x, y);"
     return "".join([*parts, RULES, WIDENING, CORE.format(steps=steps)])
@@ -60,12 +62,16 @@ def _head(model: WeightedMap, units: tuple[int, ...], weights: Floats, sigmoid_l
             c99.sizes(INPUTS=len(inputs.low), TARGETS=len(targets.low), CUTS=model.cuts, ENDS=2 * model.cuts),
             c99.sizes(LAYERS=len(units) - 1, SIGMOID_LAYERS=sigmoid_layers, MOST_UNITS=max(units)),
             c99.sizes(WEIGHT_CUTS=weights.shape[0], WEIGHT_ENDS=weights.shape[1]),
-            c99.comment("Each variable's offset and scale. An input whose range is one number has no effect."),
+            c99.comment(
+                "Each variable's offset and scale. An input whose range is one number has no effect."
+            ),
             c99.constants(
                 input_scaling=np.column_stack([inputs.offset, inputs.scale, inputs.low, inputs.high]),
                 target_scaling=np.column_stack([targets.offset, targets.scale]),
             ),
-            c99.comment("For each cut and end: layer by layer and unit by unit, the slopes and then the bias."),
+            c99.comment(
+                "For each cut and end: layer by layer and unit by unit, the slopes and then the bias."
+            ),
             c99.constants(units=np.array(units), weights=weights),
         ]
     )
