@@ -86,7 +86,7 @@ def _name(ranking: Ranking, line: Line) -> str:
 
 def _certainty(ranking: Ranking, second: Line) -> str:
     if second.p_value is None:
-        return "How sure that is cannot be told without scores that vary over several folds or seeds."
+        return "Whether the lead is chance cannot be told without several folds or seeds that differ."
     p = f"p {p_text(second.p_value)}" if second.p_value < 0.001 else f"p = {p_text(second.p_value)}"
     if second.p_value >= _SIGNIFICANT:
         return f"The lead could be chance ({p})."

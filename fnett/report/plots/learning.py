@@ -7,6 +7,7 @@ from matplotlib.ticker import NullLocator
 
 from fnett.interfaces.plots import Plot, literal, new_figure
 from fnett.report.grid import number
+from fnett.report.plots.style import few_ticks
 from fnett.report.plots.subject import Subject
 
 _COLUMNS = 2
@@ -45,6 +46,7 @@ def learning_curves(subjects: Sequence[Subject]) -> Iterator[Plot]:
             axes.set_yscale("linear")
         if seconds.max() < 30 * seconds.min():
             axes.set_xscale("linear")
+            few_ticks(axes, 3)
         if 1 < len(groups) <= 6:
             axes.legend(fontsize="x-small", markerscale=7.5 / size, handletextpad=0)
     figure.supxlabel("seconds", fontsize="medium")
