@@ -16,9 +16,15 @@ import fnett
 from benchmarks.rows import timed
 from fnett.experiment import registry
 
-SIZES = (100, 1_000, 10_000)
+SIZES = (100, 10_000, 1_000_000)
 # Their time is in proportion to their epochs, of which they have hundreds or thousands by default.
 SHORTENED = {name: {"epochs": 100} for name in ("bcrisp", "agcrisp", "bafuzzy", "befuzzy", "vertex")}
+# The papers' methods and the baselines are not meant for a million rows. Nor are fuzzy cells and decoders.
+LARGE = ("sugeno", "rules", "psom", "state-space")
+EXPERT = {
+    "formula": {"equations": {"y": "k * x0 * x1 + x2 * (1 - x2)"}, "constants": {"k": "tri(0.9, 1, 1.2)"}},
+    "rule-base": {"rules": ["IF x0 is low OR x1 is low THEN y is low", "IF x0 is high THEN y is high"]},
+}
 
 
 def table(task, rows):
@@ -47,9 +53,12 @@ def spec(task, trainer, rows):
     data = {"file": "t.csv", "target": "y"}
     if task == "decode":
         data = {"generator": {"name": "fh-cdma", "messages": 100 * rows}}
-    return json.dumps(
-        {"task": task, "data": data, "trainers": [{"use": trainer} | SHORTENED.get(trainer, {})]}
-    )
+    if trainer == "rule-base":
+        data["variables"] = {
+            name: {"range": [-2, 3], "labels": ["low", "high"]} for name in ("x0", "x1", "y")
+        }
+    options = (SHORTENED | EXPERT).get(trainer, {})
+    return json.dumps({"task": task, "data": data, "trainers": [{"use": trainer} | options]})
 
 
 # A child's peak memory counts that of its parent, so a small process stands between.
@@ -73,26 +82,31 @@ def measure(task, trainer, rows, is_default):
         (folder / "s.yaml").write_text(spec(task, trainer.name, rows))
         seconds, megabytes = command(folder, "train", "s.yaml", "--out", "out")
         figures = {"train": f"{seconds:.2f}", "peak MB": f"{megabytes:.0f}"}
-        commands = {"predict": ("predict", "out", "t.csv")} if trainer.model_type else {}
+        if not any(folder.glob("out/runs/*/model.npz")):
+            return figures
+        commands = {"predict": ("predict", "out", "t.csv")}
         if is_default:
-            commands |= {"compare": ("compare", "out"), "report": ("report", "out")}
+            commands["report"] = ("report", "out")
+            if task != "decode":
+                commands["export"] = ("export", "out", "--format", "c")
+            if task in ("classify", "regress"):
+                commands["explain"] = ("explain", "out", "t.csv")
             if task in ("fuzzy", "regress"):
                 commands["invert"] = ("invert", "out", "--target", "y=0.5", "--tolerance", "0.2")
         figures |= {name: f"{command(folder, *arguments)[0]:.2f}" for name, arguments in commands.items()}
-        if trainer.model_type:
-            model = fnett.load(folder / "out")
-            figures["Python predict, ms"] = f"{1000 * timed(lambda: model.predict(frame), 2)[0]:.0f}"
-        return figures
+        model = fnett.load(folder / "out")
+        return figures | {"Python predict, ms": f"{1000 * timed(lambda: model.predict(frame), 2)[0]:.0f}"}
 
 
 def main(only_task=None, only_trainer=None):
-    columns = ("train", "peak MB", "predict", "Python predict, ms", "invert", "compare", "report")
+    columns = ("train", "peak MB", "predict", "Python predict, ms", "invert", "explain", "export", "report")
     print(f"| task | trainer | {' | '.join(columns)} |\n|---|---|{'--:|' * len(columns)}")
     for task in [only_task] if only_task else registry.TASKS:
         for index, trainer in enumerate(registry.entry(task).trainers):
             if only_trainer in (None, trainer.name):
-                trainer().prepare()  # compilation is not part of it
-                found = [measure(task, trainer, rows, index == 0) for rows in SIZES]
+                trainer.model_construct().prepare()  # compilation is not part of it
+                sizes = SIZES if trainer.name in LARGE and task != "decode" else SIZES[:2]
+                found = [measure(task, trainer, rows, index == 0) for rows in sizes]
                 cells = [
                     " / ".join(f[column] for f in found) if column in found[0] else "" for column in columns
                 ]

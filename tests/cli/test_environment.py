@@ -49,6 +49,7 @@ def repository(tmp_path_factory):
     git = ("git", "-C", folder, "-c", "user.name=test", "-c", "user.email=test@example.com")
     for command in (["init"], ["add", "."], ["commit", "--no-gpg-sign", "-m", "All"]):
         run(*git, *command)
+    (folder / "data" / "private.csv").write_text("not ours to ship")
     return folder
 
 
@@ -60,29 +61,30 @@ def install(source, target):
     return ("env", f"PYTHONPATH={libraries}", sys.executable, "-S", target / "bin" / "fnett")
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_an_installed_copy_runs_its_examples(repository, tmp_path, source):
-    if source == "wheel":
-        run(sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path, repository)
-    fnett = install(next(tmp_path.glob("*.whl"), f"git+{repository.as_uri()}"), tmp_path / "site")
+def test_a_copy_from_git_runs_its_examples(repository, tmp_path):
+    fnett = install(f"git+{repository.as_uri()}", tmp_path / "site")
     run(*fnett, "examples", "mine", cwd=tmp_path)
-    printed = run(*fnett, "train", "mine/experiments/ediav.yaml", "--set", "seeds=0", cwd=tmp_path).stdout
-    assert "fuzzy-linear" in printed
-    if source == "wheel":
-        run(*fnett, "report", "results/ediav", cwd=tmp_path)
-        assert "reproduced" in run(*fnett, "reproduce", "--only", "psom-units", cwd=tmp_path).stdout
+    assert "lda" in run(*fnett, "train", "mine/experiments/pests.yaml", "--dry-run", cwd=tmp_path).stdout
 
 
-def test_it_compiles_and_plots_where_nothing_but_the_results_can_be_written(repository, tmp_path):
+def test_a_wheel_compiles_and_plots_where_nothing_but_the_results_can_be_written(repository, tmp_path):
     """A file stands wherever a cache folder would go, which stops even root from making one."""
-    fnett = install(repository, tmp_path / "site")
+    run(sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path, repository)
+    fnett = install(next(tmp_path.glob("*.whl")), tmp_path / "site")
+    shipped = {path.name for path in (tmp_path / "site" / "fnett" / "bundled").rglob("*")}
+    assert shipped >= {"pests.csv", "ediav.yaml", "recorded.json"}
+    assert "private.csv" not in shipped
+
     for folder in [path.parent for path in (tmp_path / "site").rglob("__init__.py")]:
         (folder / "__pycache__").touch()
     (tmp_path / "home").touch()
-    environment = {"PATH": os.environ["PATH"], "HOME": str(tmp_path / "home")}
-    spec = samples.write(tmp_path, "cluster")
-    assert "Compiling" in run(*fnett, "train", spec, cwd=tmp_path, env=environment).stderr
-    run(*fnett, "report", "results/s", cwd=tmp_path, env=environment)
+    bare = {"cwd": tmp_path, "env": {"PATH": os.environ["PATH"], "HOME": str(tmp_path / "home")}}
+    run(*fnett, "examples", "mine", **bare)
+    Path(tmp_path, "s.yaml").write_text(
+        "task: classify\ndata: {file: mine/data/pests.csv, target: species}\ntrainers: [{use: rules, rules: 2}]"
+    )
+    assert "Compiling" in run(*fnett, "train", "s.yaml", **bare).stderr
+    run(*fnett, "report", "results/s", **bare)
 
 
 def test_accents_work_under_a_c_locale_from_another_folder(tmp_path):
@@ -100,12 +102,12 @@ def test_accents_work_under_a_c_locale_from_another_folder(tmp_path):
 
 
 def test_output_may_be_piped_into_head(fnett):
-    fnett("train", samples.write(Path(), "cluster", trainers=["som"]))
-    pd.concat([samples.table("cluster")] * 200).to_csv("long.csv", index=False)
+    fnett("train", samples.write(Path(), "regress", trainers=["linear"]))
+    pd.concat([samples.table("regress")] * 200).to_csv("long.csv", index=False)
     done = run(
         "bash", "-o", "pipefail", "-c", '"$@" | head -1', "-", *COMMAND, "predict", "results/s", "long.csv"
     )
-    assert (done.stdout, done.stderr) == ("unit,distance,label\n", "")
+    assert (done.stdout, done.stderr) == ("y\n", "")
 
 
 def capped():
