@@ -64,7 +64,7 @@ def install(source, target):
 def test_a_copy_from_git_runs_its_examples(repository, tmp_path):
     fnett = install(f"git+{repository.as_uri()}", tmp_path / "site")
     run(*fnett, "examples", "mine", cwd=tmp_path)
-    assert "lda" in run(*fnett, "train", "mine/experiments/pests.yaml", "--dry-run", cwd=tmp_path).stdout
+    assert "in order" in run(*fnett, "train", "mine/experiments/pests.yaml", "--dry-run", cwd=tmp_path).stdout
 
 
 def test_a_wheel_compiles_and_plots_where_nothing_but_the_results_can_be_written(repository, tmp_path):
@@ -79,10 +79,7 @@ def test_a_wheel_compiles_and_plots_where_nothing_but_the_results_can_be_written
         (folder / "__pycache__").touch()
     (tmp_path / "home").touch()
     bare = {"cwd": tmp_path, "env": {"PATH": os.environ["PATH"], "HOME": str(tmp_path / "home")}}
-    run(*fnett, "examples", "mine", **bare)
-    Path(tmp_path, "s.yaml").write_text(
-        "task: classify\ndata: {file: mine/data/pests.csv, target: species}\ntrainers: [{use: rules, rules: 2}]"
-    )
+    samples.write(tmp_path, "classify", trainers=[{"use": "rules", "rules": 2}])
     assert "Compiling" in run(*fnett, "train", "s.yaml", **bare).stderr
     run(*fnett, "report", "results/s", **bare)
 
