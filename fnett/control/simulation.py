@@ -1,6 +1,7 @@
 """A dynamic model that runs one row at a time, as inside a control loop."""
 
 import math
+import operator
 from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
@@ -18,10 +19,13 @@ from fnett.names import fold_name, respelt
 
 Row = Mapping[str, Any] | pd.Series | Sequence[Any] | Floats | float
 """Values by name, or in the model's order. One value may stand alone."""
+_BY_NAME = (dict, pd.Series, Mapping)
 
 
 def in_order(row: Row, names: Sequence[str]) -> list[Any]:
-    if isinstance(row, dict | pd.Series | Mapping):
+    if isinstance(row, list) and len(row) == len(names):
+        return row
+    if isinstance(row, _BY_NAME):
         try:
             return [row[name] for name in names]
         except KeyError:
@@ -29,7 +33,7 @@ def in_order(row: Row, names: Sequence[str]) -> list[Any]:
         if lacking := [name for name in names if fold_name(name) not in given]:
             raise InputError(f"there is no value for {lacking[0]!r}")
         return [given[fold_name(name)] for name in names]
-    values = row if isinstance(row, list) else np.asarray(row, dtype=object).ravel().tolist()
+    values: list[Any] = np.asarray(row, dtype=object).ravel().tolist()
     if len(values) != len(names):
         raise InputError(f"give {len(names)} values ({', '.join(names)}), not {len(values)}")
     return values
@@ -73,7 +77,8 @@ class Simulation:
         self._stepper = model.for_warmup(len(history)).stepper()
         self._state = self._stepper.start(history)
         self._latest: tuple[Any, list[float]] | None = None
-        self._offset, self._divisor = scaler.offset, np.where(scaler.low < scaler.high, scaler.scale, np.inf)
+        self._offsets = scaler.offset.tolist()
+        self._divisors = np.where(scaler.low < scaler.high, scaler.scale, np.inf).tolist()
         self._output_offset, self._output_scale = scaler.offset[model.inputs :], scaler.scale[model.inputs :]
         self._unmeasured = [math.nan] * model.outputs
 
@@ -115,7 +120,8 @@ class Simulation:
 
     def _advance(self, state: Any, features: list[float], measured: Row | None) -> Floats:
         known = self._unmeasured if measured is None else numbers_of(measured, self._targets)
-        signals = (np.array(features + known) - self._offset) / self._divisor
-        self._state, predicted = self._stepper.advance(state, signals[None])
+        # For one row, Python's arithmetic is quicker than numpy's.
+        signals = map(operator.truediv, map(operator.sub, features + known, self._offsets), self._divisors)
+        self._state, predicted = self._stepper.advance(state, np.array([list(signals)]))
         outputs: Floats = predicted[0] * self._output_scale + self._output_offset
         return outputs
