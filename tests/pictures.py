@@ -39,6 +39,7 @@ def photograph(cover, ink=40, paper=220, light="even", noise=0):
         "even": np.ones_like(x),
         "ramp": 0.25 + 0.6 * x + 0.15 * y,
         "spot": 0.3 + 0.7 * np.exp(-((x - 0.35) ** 2 + (y - 0.4) ** 2) / 0.18),
+        "narrow spot": 0.4 + 0.6 * np.exp(-((x - 0.6) ** 2 + (y - 0.6) ** 2) / 0.05),
     }[light]
     cover = cover[..., None]
     values = (cover * np.atleast_1d(ink) + (1 - cover) * np.atleast_1d(paper)) * lighting[..., None]

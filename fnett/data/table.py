@@ -212,7 +212,11 @@ class Table:
     def _gap_spellings(self) -> set[tuple[Any, str]]:
         """How each column of numbers, by position, writes a gap, such as NA."""
         spellings: set[tuple[Any, str]] = set()
-        for position, column in self.frame.select_dtypes(exclude=["number", "bool"]).items():
+        for position, column in self.frame.items():
+            if column.dtype.kind in "iufb":
+                if not (self.as_typed and column.hasnans):
+                    continue
+                column = self.as_typed()[position].loc[column.index]
             cells = pd.Series(column.dropna().unique(), dtype=object).astype(str).str.strip()
             usual = cells.str.lower().isin(GAP_WORDS)
             numerals = [bool(NUMERAL.fullmatch(text)) for text in cells[~usual].iloc[:_SAMPLED_CELLS]]

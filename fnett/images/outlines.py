@@ -23,6 +23,8 @@ _FAINTEST = 0.25
 _CLEAR = 1.5
 """An object's contrast is at least this many times the noise. A fainter blob is a stain."""
 _GRAIN = 9  # a blob of fewer pixels is not even counted as a speck
+_STEP = 0.4
+"""The least share of its contrast that an object gains across its edge. A patch of light gains a quarter."""
 _MARGIN = 3
 _NEIGHBOURS = np.ones((3, 3), dtype=bool)
 
@@ -53,6 +55,8 @@ def find_objects(image: Image.Image, least_area: float | None = None) -> Objects
             continue
         for outline, body in _outlines(plane[window], blob, threshold):
             outline += (window[1].start, window[0].start)
+            if not _has_an_edge(plane, outline):
+                continue
             if outline.min() < 0 or (outline.max(axis=0) > np.subtract(image.size, 1)).any():
                 cut.append(outline)
             else:
@@ -81,6 +85,18 @@ def _outlines(plane: Plane, blob: Bools, threshold: float) -> Iterator[tuple[Flo
             heights = np.where(body, np.maximum(share, 0.501), np.minimum(share, 0.499))
             contours = find_contours(np.pad(heights, 1), 0.5, fully_connected="high")
             yield max(contours, key=len)[:, ::-1] - 1, body
+
+
+def _has_an_edge(plane: Plane, outline: Floats) -> bool:
+    """Whether the contrast rises in a step, from an eighth of the radius outside the outline to as far in."""
+    points = outline[:-1] @ (1, 1j)
+    radius = 2 * area_of(outline) / np.abs(points - np.roll(points, 1)).sum()
+    normals = np.exp(1j * np.angle(1j * (np.roll(points, 2) - np.roll(points, -2))))
+    one, middle, other = (
+        ndimage.map_coordinates(plane, [at.imag, at.real], order=1, mode="nearest")
+        for at in (points + side * max(radius / 8, 2) * normals for side in (-1, 0, 1))
+    )
+    return bool(abs(np.median(one - other)) > _STEP * 2 * np.median(middle))
 
 
 def _own_contrast(plane: Plane, blob: Bools) -> Floats:

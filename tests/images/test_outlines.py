@@ -34,7 +34,7 @@ def test_a_drawn_shape_is_measured_within_3_percent(shape, angle, fine):
     assert_finds(find_objects(photograph(drawn(*shape, angle, fine=fine))), [shape])
 
 
-@pytest.mark.parametrize("light", ["even", "ramp", "spot"])
+@pytest.mark.parametrize("light", ["even", "ramp", "spot", "narrow spot"])
 @pytest.mark.parametrize(
     ("ink", "paper"),
     [(40, 220), (230, 40), (255, 0), ((150, 90, 40), (70, 130, 50))],

@@ -3,6 +3,7 @@
 import csv
 import functools
 import io
+import re
 import warnings
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -36,6 +37,8 @@ def parse_rows(content: bytes, start: int, name: str, header: Header, notation: 
 
     Its frame has one column more than the header, which holds a row's surplus cells.
     """
+    if quoted := content.find(b'"', start) >= 0:
+        _check_ditto_marks(content, start, name, header)
     parse = functools.partial(_cells, content, start, header, notation)
     if (frame := parse()) is None:
         content, start = _trimmed(content[start:], name, header), 0
@@ -43,7 +46,7 @@ def parse_rows(content: bytes, start: int, name: str, header: Header, notation: 
         if (frame := parse()) is None:
             raise InputError(f"{name} is not a table")
     lines, inner = np.arange(1, len(frame) + 1) + header.first_row, np.empty(0, np.int64)
-    if content.find(b'"', start) >= 0 and content.count(b"\n", start, -1) >= len(frame):
+    if quoted and content.count(b"\n", start, -1) >= len(frame):
         lines, inner = _spanning_lines(frame, content[start:], name, header)
     as_typed: Any = functools.cache(lambda: parse(dtype=str))
     return Table(name, header.names, lines, frame, as_typed, notation, remarks=inner)
@@ -105,12 +108,30 @@ def _spanning_lines(frame: pd.DataFrame, content: bytes, name: str, header: Head
     texts = content.decode().split("\n")
     for first in firsts[breaks > 0]:
         if _are_two_rows(texts[first], texts[first + 1], header):
-            raise InputError(
-                f"{name}, line {header.first_row + first + 1}: a quotation mark begins a cell that takes in "
-                "the next row. Remove it, or if it is a ditto mark, write what it stands for"
-            )
+            raise _stray_quote(name, header.first_row + first + 1, "row")
     inner = np.setdiff1d(np.arange(len(frame) + breaks.sum()), firsts)
     return firsts + header.first_row + 1, inner + header.first_row + 1
+
+
+def _check_ditto_marks(content: bytes, start: int, name: str, header: Header) -> None:
+    """Two of them side by side quote the separator between them, which would shift the rest of the row."""
+    mark = header.separator.encode()
+    for pair in re.compile(re.escape(b'"%b"%b' % (mark, mark))).finditer(content, start):
+        begin = content.rfind(b"\n", 0, pair.start()) + 1
+        line = content[begin : content.find(b"\n", begin) % (len(content) + 1)].decode()
+        if (
+            len(next(records([line], header.separator))[0])
+            < len(header.names)
+            <= line.count(header.separator) + 1
+        ):
+            raise _stray_quote(name, header.first_row + content.count(b"\n", start, begin) + 1, "cell")
+
+
+def _stray_quote(name: str, line: int, following: str) -> InputError:
+    return InputError(
+        f"{name}, line {line}: a quotation mark begins a cell that takes in the next {following}. "
+        "Remove it, or if it is a ditto mark, write what it stands for"
+    )
 
 
 def _are_two_rows(line: str, following: str, header: Header) -> bool:

@@ -63,12 +63,14 @@ class Line:
         own = {place: _value(cell) for place, cell in enumerate(self.cells) if NUMERAL.fullmatch(cell)}
         if len(own) < 2 or not self.below or not _rises(list(own.values())):
             return False
+        count, first = len(own), next(iter(own.values()))
+        steps = {after - before for before, after in pairwise(own.values())}
+        own = {place: value for place, value in own.items() if self._numerals_below(place)}
         columns = [self._numerals_below(place) for place in own]
         rows = list(zip(*([_value(cell) for cell in column] for column in columns), strict=False))
-        if len(own) >= _RISING and not any(map(_rises, rows)):
+        if count >= _RISING and not any(map(_rises, rows)):
             return True
-        first, steps = next(iter(own.values())), {b - a for a, b in pairwise(own.values())}
-        even = len(steps) == 1 and (len(own) > 2 or (steps == {1} and (first == 0 or len(self.names) > 2)))
+        even = len(steps) == 1 and (count > 2 or (steps == {1} and (first == 0 or len(self.names) > 2)))
         if not even or len(rows) < 2 or not all(self.cells[place].isdigit() for place in own):
             return False
         # A row of data would begin its first column's rise, or be like its columns.
@@ -177,7 +179,10 @@ def _by_position(
     replaced: Line | None, seen: Sequence[Line], source: str, columns: Sequence[str], wanted: Collection[str]
 ) -> Header:
     """The header that `columns` give. A file for a model may have only the `wanted` ones among them."""
-    lines = [line for line in seen if not line.is_comment] or seen
+    separator = mode(line.separator for line in reversed(seen))
+    lines = [
+        line for line in seen if not line.is_comment and (line.separator == separator or line.is_data)
+    ] or seen
     rows = (line for line in lines if line.is_data or len(line.names) == len(columns))
     first = replaced or next((line for line in rows if line.fit or not line.below), lines[0])
     cells = max(map(len, [first.cells, *first.below]))

@@ -56,7 +56,8 @@ def parse_table(
     """
     options, remembered = options or ReadOptions(), remembered or Remembered()
     found = _read_format(content, name, wanted, options, remembered)
-    return _with_gaps(data_rows(found, remembered.numbers, words), options, remembered)
+    found = found._replace(table=_with_gaps(found.table, options, remembered))
+    return data_rows(found, remembered.numbers, words)
 
 
 def _with_gaps(table: Table, options: ReadOptions, remembered: Remembered) -> Table:

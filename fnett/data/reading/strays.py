@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fnett.arrays import Ints
-from fnett.data.reading.gaps import ALWAYS_GAP, is_gap
+from fnett.data.reading.gaps import ALWAYS_GAP, GAP_WORDS, is_gap
 from fnett.data.reading.summaries import summary_rows
 from fnett.data.reading.survey import Survey
 from fnett.data.table import Table
@@ -109,7 +109,14 @@ def _units(survey: Survey, start: int) -> list[int]:
         if survey.has_numbers(row):
             return rows
         cells, words = survey.cells(row), survey.words(row)
-        others = [cells[place] for place in range(survey.width) if place not in survey.numbers]
+        dated = [
+            cell[:1].isdigit() for cell in survey.cells(min(row + _MOST_UNIT_ROWS, len(survey.kept) - 1))
+        ]
+        others = [
+            cells[place]
+            for place in range(survey.width)
+            if place not in survey.numbers and (cells[place][:1].isdigit() or not dated[place])
+        ]
         # One word beside a name or a class is likelier a mistake in a row of data.
         named = words or set(cells[: survey.width]) == {"-"}
         if len(words) < 2 and not (named and survey.width > 1 and all(map(is_gap, others))):
@@ -156,13 +163,14 @@ def _check_widths(survey: Survey, spaced: bool) -> None:
 
 
 def _clean(survey: Survey, remarks: Ints) -> Table:
-    """The rows that are kept. A column of text that has only numbers in them becomes one of numbers."""
+    """The rows that are kept. A column of text that has only numbers and gaps becomes one of numbers."""
     table, kept = survey.table, survey.kept
+    gaps = ["", *(GAP_WORDS if table.missing_values is None else ())]
     frame = table.frame.iloc[:, : survey.width].copy(deep=False)
     for place in survey.textual:
         if place in survey.numbers:
             values = survey.numbers[place]
-            if not (np.isnan(values) & kept & (survey.texts(place) != "").to_numpy(dtype=bool)).any():
+            if survey.texts(place)[np.isnan(values) & kept].str.lower().isin(gaps).all():
                 frame[place] = values
     if not kept.all():
         frame = frame.loc[kept].infer_objects()

@@ -16,7 +16,9 @@ _TOTAL = (
     "合计|总计|小计|合計|總計|小計|합계|итого|всего|tổng|tổng cộng"
 )
 _NAMED: dict[str, tuple[Statistic, ...]] = {
-    r"means?|averages?|avg|promedio|m[eé]dia|moyenne|mittel(?:wert)?|durchschnitt|平均值?|평균": (np.mean,),
+    r"(?:means?|averages?|avg)\b.*|promedio|m[eé]dia|moyenne|mittel(?:wert)?|durchschnitt|平均值?|평균": (
+        np.mean,
+    ),
     r"m[eé]dian[ae]?": (np.median,),
     r"s\.?d|std|st\w*\.? ?dev\w*|desv.*|standardabw.*|[eé]cart.type": (np.std, lambda v: np.std(v, ddof=1)),
     r"var(?:iance)?": (np.var, lambda v: np.var(v, ddof=1)),
@@ -30,7 +32,7 @@ _LAST_UNNAMED_ROWS = 3
 _FEWEST_ROWS = 3
 _SLACK = 1e-3  # a total of exact values differs a little from the sum of their rounded cells
 _FEWEST_STEPS = 15  # a smaller count may equal the sum of those above it by chance
-_CHANCE = 1e-5
+_CHANCE = 1e-4
 
 
 def summary_rows(survey: Survey) -> list[int]:

@@ -104,6 +104,7 @@ def test_text_that_was_guarded_against_spreadsheets_reads_back():
         ('n,x,y\n"big,1,2\nb,2,4\npipe 5",3,6\n', "line 2: a quotation mark begins a cell that takes in"),
         ("x,y\n1,5,2\n2,5,4\n3,5,6\n", "line 2: there are more cells"),
         ("x,y\n1,2,,,5\n3,4\n", "line 2: there are more cells"),
+        ('a,b,x,y\np,q,1,2\n",",3,4\n', "line 3: a quotation mark begins a cell that takes in"),
         ("x,x,y\n1,2,3\n", "2 columns called 'x'"),
         ("x,why\n1,2\n", "no column 'y'"),
         ("1,2\n3,4\n", "no header line.*data.columns"),
@@ -140,6 +141,7 @@ def test_a_possible_thousand_is_refused_until_the_decimal_mark_is_set(text, as_p
         "  1.5e+00\t  2\t\n  3\t  4\t\n",
         "% made by MATLAB 7\n1.5 2\n3 4\n",
         "1,5;2\n3;4\n",
+        "Run 12\n1.5,2\n3,4\n",
         "y,x\n2,1.5\n4,3\n",
     ],
 )
@@ -171,7 +173,9 @@ def test_the_numbers_that_pandas_writes_for_names_are_a_header(rows, columns):
     assert table.numbers(columns or ["0", "1"]).tolist() == rows.tolist()
 
 
-@pytest.mark.parametrize("names", [["site", "2019", "2020"], ["site", *map(str, 400.5 + np.arange(8) ** 2)]])
+@pytest.mark.parametrize(
+    "names", [["0", "1", "2"], ["site", "2019", "2020"], ["site", *map(str, 400.5 + np.arange(8) ** 2)]]
+)
 def test_years_and_wavelengths_are_a_header(names):
     rows = np.random.default_rng(0).random((9, len(names) - 1)).round(3)
     assert read(csv_text([names, *(["a", *row] for row in rows)]), ()).names == tuple(names)

@@ -60,6 +60,10 @@ def test_a_summary_may_have_its_name_where_a_number_belongs():
         assert read(csv_text([["x", "y"], *VALUES, last])).numbers("xy").tolist() == VALUES.tolist()
 
 
+def test_a_clock_may_have_a_unit_too():
+    assert len(read("time,x\nhh:mm,kW\n10:00,1\n10:05,3\n10:10,2\n", ["x"]).numbers("x")) == 3
+
+
 def test_a_frame_is_checked_like_a_file():
     frame = pd.DataFrame(AROUND["total"], columns=HEADER)
     assert len(load_source(DataSpec(targets=["y"]), None, Shape(), frame).table) == len(VALUES)
