@@ -61,6 +61,7 @@ def fnett_gradient(fuzzy):
     inputs, targets, layers = network(fuzzy)
     weights = np.concatenate([layer.reshape(*layer.shape[:-2], -1) for layer in layers], axis=-1)
     error = CutError(Architecture(SIZES), inputs, targets, fuzzy=fuzzy)
+    error.loss_and_gradient(weights)  # as JAX compiles and places its arrays before it is timed
     seconds, (loss, gradient) = timed(lambda: error.loss_and_gradient(weights), repeats=10)
     return seconds, (loss, np.linalg.norm(gradient))
 
@@ -125,7 +126,7 @@ ROWS = (
         fuzzy_lm,
         (Peer("bcrisp, finite differences", finite_differences, 100, environment=None),),
     ),
-    Row(f"{GRADIENT}, crisp weights", "loss, gradient norm", fnett_crisp, (Peer("JAX, jit", jax_crisp, 2),)),
+    Row(f"{GRADIENT}, crisp weights", "loss, gradient norm", fnett_crisp, (Peer("JAX, jit", jax_crisp, 3),)),
     Row(
         f"{GRADIENT}, fuzzy weights",
         "loss, gradient norm",

@@ -9,6 +9,7 @@ from fnett.interfaces.trainer import unobserved
 
 def fit(trainer, rows, seed=0):
     trainer.check(rows)
+    trainer.prepare()
     return trainer.fit(rows, np.random.default_rng(seed), unobserved)
 
 

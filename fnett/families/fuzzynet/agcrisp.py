@@ -1,6 +1,7 @@
 """`agcrisp`: crisp weights, and the exponents of polynomial nodes, found by a genetic algorithm."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
@@ -13,14 +14,20 @@ from fnett.errors import InputError
 from fnett.families.fuzzynet.network import FuzzyNetwork
 from fnett.families.fuzzynet.objective import CutError, Errors
 from fnett.families.fuzzynet.propagation import Architecture, Pass, as_numbers, as_signal
-from fnett.families.fuzzynet.trainer import MOST_EPOCHS, MOST_WEIGHT_ENDS, PaperTrainer
+from fnett.families.fuzzynet.trainer import (
+    BATCH,
+    EPOCHS_ON_A_BATCH,
+    MOST_EPOCHS,
+    MOST_WEIGHT_ENDS,
+    PaperTrainer,
+)
 from fnett.fuzzy import FuzzyArray
 from fnett.interfaces.model import Names
-from fnett.numerics.genetic import fittest, generations
+from fnett.numerics.genetic import generations
 from fnett.numerics.loop import Point
 
 MOST_EXPONENT = 5
-_WEIGHT_LIMIT = 20.0
+_WEIGHT_LIMIT = 20.0  # on scaled variables, a sigmoid of this slope is already a step
 _FARTHEST = 1e20
 """Scaled inputs are held within this, so that their powers stay finite."""
 
@@ -111,6 +118,8 @@ class AGCrisp(PaperTrainer):
     """How many networks each generation has."""
     epochs: int = Field(600, ge=0, le=MOST_EPOCHS)
     """The most generations."""
+    batch: int = Field(BATCH, ge=1)
+    """With more rows than this, each ten generations work on a new random sample of this many."""
 
     def check(self, data: FuzzyData) -> None:
         super().check(data)
@@ -147,16 +156,20 @@ class AGCrisp(PaperTrainer):
         links = 0 if self.nodes == "sigmoid" else architecture.sizes[0] * architecture.sizes[1]
         most = MOST_EXPONENT if self.nodes == "polynomial" else 1
         limit = np.maximum(_WEIGHT_LIMIT, 2 * np.abs(weights).max(axis=0))
-        return fittest(
-            generations(
+        population = np.hstack([weights, rng.integers(1, most + 1, (self.population, links))])
+        while True:
+            is_sample = error.draw(self.batch, rng)
+            history = generations(
                 lambda genes: error.losses(genes[:, None]),
-                np.hstack([weights, rng.integers(1, most + 1, (self.population, links))]),
+                population,
                 rng,
                 low=np.append(-limit, np.ones(links)),
                 high=np.append(limit, np.full(links, most)),
                 whole=np.arange(len(own) + links) >= len(own),
             )
-        )
+            for latest, losses in islice(history, EPOCHS_ON_A_BATCH if is_sample else None):
+                population = latest
+                yield Point(population[0], float(losses[0]))
 
     def _trained(self, network: FuzzyNetwork, x: Floats) -> FuzzyNetwork:
         weights, exponents = np.split(x[None], [network.architecture.count], axis=1)

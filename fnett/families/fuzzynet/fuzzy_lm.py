@@ -51,6 +51,8 @@ class FuzzyLM(NetworkTrainer):
         import scipy.linalg.lapack
         import scipy.optimize  # noqa: F401
 
+        super().prepare()
+
     def _forms(self, data: FuzzyData, start: FuzzyNetwork | None) -> list[Form]:
         if start is None:
             hidden = None if self.hidden == "auto" else self.hidden

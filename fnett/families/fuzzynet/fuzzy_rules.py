@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator
+from itertools import count
 from typing import ClassVar
 
 import numpy as np
@@ -10,11 +11,12 @@ from pydantic import Field
 from fnett.arrays import Floats
 from fnett.families.fuzzynet.network import FuzzyNetwork
 from fnett.families.fuzzynet.objective import CutError
-from fnett.families.fuzzynet.trainer import MOST_EPOCHS, PaperTrainer
+from fnett.families.fuzzynet.trainer import BATCH, EPOCHS_ON_A_BATCH, MOST_EPOCHS, PaperTrainer
 from fnett.numerics.loop import Point
 
 _GROWTH, _SHRINKAGE, _TOLERATED_RISE = 1.05, 0.5, 1.04
-_RATES = (1e-8, 1e4)
+"""The usual factors of an adaptive rate: it grows slowly, and is cut hard when the error rises."""
+_RATES = (1e-8, 1e4)  # so that a long run of good or bad epochs can be undone in a few hundred
 
 
 class FuzzyRule(PaperTrainer):
@@ -28,11 +30,15 @@ class FuzzyRule(PaperTrainer):
     """The first learning rate."""
     momentum: float = Field(0.98, ge=0, lt=1)
     """The share of an epoch's change that the next one repeats."""
+    batch: int = Field(BATCH, ge=1)
+    """With more rows than this, each ten epochs work on a new random sample of this many."""
 
     def _epochs(self, error: CutError, network: FuzzyNetwork, rng: np.random.Generator) -> Iterator[Point]:
         weights = previous = self._first_weights(network)
         loss, rate = error.loss(weights), self.rate
-        while True:
+        for epoch in count():
+            if epoch % EPOCHS_ON_A_BATCH == 0 and error.draw(self.batch, rng):
+                loss = error.loss(weights)
             yield Point(weights, loss)
             corrected = self._corrected(error, weights, rate)
             trial = self._restored(corrected + self.momentum * (weights - previous))

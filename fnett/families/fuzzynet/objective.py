@@ -6,10 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from fnett.arrays import Floats
+from fnett.families.fuzzynet.compiled_error import CompiledError
 from fnett.families.fuzzynet.extremes import extreme_points, grid, output_seeds, own_ends
 from fnett.families.fuzzynet.propagation import Architecture, Pass
 
-_MOST_KEPT_BLOCKS = 32
+_MOST_KEPT_BLOCKS = 32  # about 200 MB of signals
+_LEAST_COMPILED_WORK = 5e6
+"""Multiply-adds in a pass. With fewer, a whole fit gains less than importing the compiler costs."""
 
 
 class Errors(NamedTuple):
@@ -35,20 +38,36 @@ class CutError:
     def __init__(
         self, architecture: Architecture, inputs: Floats, targets: Floats, *, fuzzy: bool, exact: bool = False
     ) -> None:
-        self.architecture, self.exact, self.size, self.work = architecture, exact, targets.size, 0.0
-        cuts, _, outputs, rows = targets.shape
-        self.cases = rows * outputs
-        arrange = np.ascontiguousarray if fuzzy else _folded
-        self._blocks = [
-            (arrange(inputs[..., block]), arrange(targets[..., block]))
-            for block in architecture.blocks(rows, 2 * cuts)
-        ]
+        self.architecture, self.exact, self.work = architecture, exact, 0.0
+        self._fuzzy, self._all_rows = fuzzy, (inputs, targets)
+        outputs = targets.shape[2]
         self._seeds = output_seeds(2, outputs, int(fuzzy))
         if exact and not fuzzy:
             self._seeds = self._seeds.sum(axis=-3, keepdims=True)
-        self._pass_work = float(rows * cuts * architecture.count * (4 if fuzzy else 2))
         self._search_passes = len(grid(inputs)) / 2 + 4 * outputs if exact else 0
+        self._use(inputs, targets)
+
+    def _use(self, inputs: Floats, targets: Floats) -> None:
+        cuts, _, outputs, rows = targets.shape
+        self.size, self.cases = targets.size, rows * outputs
+        arrange = np.ascontiguousarray if self._fuzzy else _folded
+        self._blocks = [
+            (arrange(inputs[..., block]), arrange(targets[..., block]))
+            for block in self.architecture.blocks(rows, 2 * cuts)
+        ]
+        self._pass_work = float(rows * cuts * self.architecture.count * (4 if self._fuzzy else 2))
         self._kept: tuple[bytes, list[Errors]] = b"", []
+        is_compiled = self._pass_work > _LEAST_COMPILED_WORK and not (self._fuzzy or self.exact)
+        self._compiled = CompiledError(self.architecture, inputs, targets) if is_compiled else None
+
+    def draw(self, batch: int, rng: np.random.Generator) -> bool:
+        """From now on, stand for a new sample of `batch` rows. False if there are no more rows than that."""
+        inputs, targets = self._all_rows
+        if inputs.shape[-1] <= batch:
+            return False
+        rows = rng.choice(inputs.shape[-1], batch, replace=False)
+        self._use(inputs[..., rows], targets[..., rows])
+        return True
 
     def _propagate(self, weights: Floats, inputs: Floats, targets: Floats) -> Errors:
         if not self.exact:
@@ -92,6 +111,9 @@ class CutError:
         return total / self.size
 
     def loss_and_gradient(self, weights: Floats) -> tuple[float, Floats]:
+        if self._compiled is not None:
+            self.work += 3 * self._pass_work
+            return self._compiled.loss_and_gradient(weights)
         total, gradient = 0.0, np.zeros(weights.shape)
         for forward, residuals in self.errors(weights, passes=3):
             total += float(np.vdot(residuals, residuals))

@@ -16,10 +16,6 @@ from fnett.fuzzy import FuzzyArray
 
 _BLOCK_NUMBERS = 300_000  # the arrays of a block stay in the processor's cache
 
-# Once it has freed a large array, glibc keeps freed memory. Until then each pass maps its pages afresh,
-# which costs more than the arithmetic.
-np.empty(2**21)
-
 
 @dataclass(frozen=True)
 class Architecture:

@@ -22,6 +22,11 @@ from fnett.options import Attachment
 MOST_WEIGHT_ENDS = 20_000_000
 MOST_EPOCHS = 10_000_000
 
+BATCH = 500
+"""Rows. Their error is within a few percent of that of all rows, which is enough to steer by."""
+EPOCHS_ON_A_BATCH = 10
+"""Few enough that no batch is learned by heart, and enough to pay for scoring a new one."""
+
 Hidden: TypeAlias = Annotated[tuple[Annotated[int, Field(ge=1, le=10_000)], ...], Field(max_length=20)]
 
 
@@ -34,6 +39,11 @@ class NetworkTrainer(Trainer[FuzzyData]):
     """Stop once the training error is this low."""
     start: Attachment | None = None
     """Start from the weights in this file, as `fnett show --format csv` writes them. It sets the layers."""
+
+    def prepare(self) -> None:
+        # glibc returns freed memory to the system until it has once freed a larger array than a pass uses.
+        # Mapping those pages afresh in each epoch makes a fit of a few hundred rows 2 to 5 times as slow.
+        np.empty(2**21)
 
     def _check_size(self, data: FuzzyData, hidden: tuple[int, ...], ends: int = 1) -> None:
         sizes = (ends * len(data.input_names), *hidden, ends * len(data.target_names))

@@ -9,6 +9,7 @@ QUICK = {
     "vertex": {"hidden": [3], "epochs": 150},
 }
 OTHER = {
+    "batch": 7,
     "corners": "joint",
     "cuts": 3,
     "epochs": 3,

@@ -3,15 +3,17 @@ import pytest
 
 from fnett.data.fuzzy_rows import FuzzyData
 from fnett.errors import InputError
+from fnett.families.fuzzynet.agcrisp import AGCrisp
 from fnett.families.fuzzynet.bafuzzy import BaFuzzy
 from fnett.families.fuzzynet.bcrisp import BCrisp
 from fnett.families.fuzzynet.befuzzy import BeFuzzy
+from fnett.families.fuzzynet.compiled_error import CompiledError
 from fnett.families.fuzzynet.objective import CutError
 from fnett.families.fuzzynet.propagation import Architecture, as_signal
 from fnett.families.fuzzynet.vertex import Vertex
 from fnett.fuzzy import FuzzyArray
 from tests.fuzzy_cases import experiment, from_spec
-from tests.network_cases import awkward_rows, fit, score
+from tests.network_cases import awkward_rows, fit, noisy_rows, score, squared_error
 
 RULES = [BCrisp, BaFuzzy, BeFuzzy, Vertex]
 
@@ -118,3 +120,22 @@ def test_huge_networks_are_refused(trainer):
     one = FuzzyArray.crisp([[1.0]])
     with pytest.raises(InputError, match=r"limit|at most"):
         trainer.check(FuzzyData.from_arrays(one, one))
+
+
+@pytest.mark.parametrize("rule", [AGCrisp, BeFuzzy])
+def test_many_rows_cost_no_more_than_a_batch_and_fit_as_well(rule):
+    options, unseen = {"hidden": (), "epochs": 80, "batch": 200}, noisy_rows(500, 3, 1, bend=0)
+    few, many = (fit(rule(**options), noisy_rows(rows, 3, 0, bend=0)) for rows in (200, 4000))
+    assert many.figures["work"] < 1.3 * few.figures["work"]
+    assert squared_error(many, unseen) < 1.15 * squared_error(few, unseen)
+
+
+@pytest.mark.parametrize("shape", [FuzzyArray.trapezoid, FuzzyArray.bell])
+@pytest.mark.parametrize("architecture", [Architecture((3, 2), True), Architecture((3, 30, 4, 2))])
+def test_the_compiled_gradient_is_that_of_the_array_code(shape, architecture):
+    rng = np.random.default_rng(0)
+    x, y = (as_signal(shape(*np.sort(rng.normal(size=(4, 99, size)), axis=0))) for size in (3, 2))
+    weights = rng.normal(scale=3, size=(1, architecture.count))
+    loss, gradient = CompiledError(architecture, x, y).loss_and_gradient(weights)
+    expected = CutError(architecture, x, y, fuzzy=False).loss_and_gradient(weights)
+    assert (loss, gradient) == (pytest.approx(expected[0], 1e-11), pytest.approx(expected[1], 1e-9))
