@@ -16,6 +16,8 @@ from fnett.numerics.realisation import LinearSystem, realise
 _NUDGE = 1e-5  # in standard deviations: its square and rounding over it both stay near 1e-10
 _SHORTEST, _LONGEST = 256, 16_384  # rows of a run that waits for the model to settle
 _SETTLED = 1e-10
+_NEARLY_SETTLED = 1e-3  # which will do after the longest run, as one network of many may never rest
+_STEADY_SPEED = 0.02  # the share by which an integrator's speed may still change then
 _FAR = 1e3
 """In standard deviations, no equilibrium. As a response to `_NUDGE`, no longer a small change."""
 _EXACT, _USUAL_TOLERANCE = 1e-7, 0.01
@@ -64,6 +66,8 @@ class Linearisation:
         a, b, c, d = realise(
             response, (_EXACT if exact else _USUAL_TOLERANCE) if tolerance is None else tolerance
         )
+        if not (at_rest or exact):
+            a = _integrating(a)
         per_input, per_output = scaler.scale[moved], scaler.scale[model.inputs :, None]
         system = LinearSystem(a, b / per_input, c * per_output, d * per_output / per_input)
         names = tuple(layout.encoder.features[place].input for place in moved)
@@ -85,16 +89,15 @@ class Linearisation:
             for feature, value in features
             if value or not feature.is_indicator or feature.opposite
         ]
-        return ", ".join(
-            [*inputs, *(f"{n} = {y:.4g}" for n, y in zip(layout.targets, self.outputs, strict=True))]
-        )
+        outputs = [f"{name} = {y:.4g}" for name, y in zip(layout.targets, self.outputs, strict=True)]
+        return ", ".join(inputs + outputs * self.at_rest)
 
     def lines(self, layout: Layout) -> list[str]:
         """Stability, poles and gain in words."""
         verdict = (
             "stable" if self.is_stable else "unstable" if self.radius > 1 + _MARGIN else "marginally stable"
         )
-        point = "its equilibrium" if self.at_rest else "a point where it has no equilibrium,"
+        point = "its equilibrium" if self.at_rest else "its run at"
         opening = "It is" if self.exact else f"For small changes around {point} {self.where(layout)}, it is"
         poles = [pole for pole in self.system.poles if pole.imag >= 0 and abs(pole) > _MARGIN]
         lines = [
@@ -115,7 +118,7 @@ class Linearisation:
 
 def _pole(pole: complex, seconds: float | None) -> str:
     def time(steps: float) -> str:
-        return duration(steps * seconds) if seconds else f"{steps:.3g} steps"
+        return duration(steps * seconds) if seconds else f"{steps:.4g} steps"
 
     rate = np.log(complex(pole))
     parts = [f"{pole.real:.5g}" + f" ± {pole.imag:.5g}j" * bool(pole.imag)]
@@ -128,6 +131,16 @@ def _pole(pole: complex, seconds: float | None) -> str:
     if pole.imag:
         parts.append(f"period {time(2 * np.pi / rate.imag)}, damping ratio {-rate.real / abs(rate):.3g}")
     return ", ".join(parts)
+
+
+def _integrating(a: Floats) -> Floats:
+    """With a pole that is all but 1 at exactly 1, for a model that was seen to move on at a steady speed."""
+    poles, vectors = np.linalg.eig(a)
+    if not len(a) or abs(1 - poles[place := np.abs(poles - 1).argmin()]) > 4 / _LONGEST:
+        return a
+    return np.asarray(
+        a + ((1 - poles[place]) * np.outer(vectors[:, place], np.linalg.pinv(vectors)[place])).real
+    )
 
 
 def _usual_features(model: Dynamic, layout: Layout) -> Floats:
@@ -146,8 +159,8 @@ def _usual_features(model: Dynamic, layout: Layout) -> Floats:
 def _equilibrium(model: Dynamic, stepper: Stepper, point: Floats, solve: bool) -> tuple[Any, Floats, bool]:
     """The state, the outputs, and whether they rest. `point` has the inputs and a guess of the outputs.
 
-    The model is led there and left to settle. If it does not, or with `solve`, the outputs are sought that it
-    predicts when it has long measured them, which finds an unstable equilibrium too.
+    The model is led there and left to settle, at rest or at a steady speed. If it does not, or with `solve`,
+    the outputs are sought that it predicts when it has long measured them. That finds unstable equilibria.
     """
     from scipy.optimize import root
 
@@ -166,6 +179,12 @@ def _equilibrium(model: Dynamic, stepper: Stepper, point: Floats, solve: bool) -
             if np.ptp(run[len(run) // 2 :], axis=0).max() < _SETTLED and np.abs(run[-1]).max() < _FAR:
                 return state, run[-1], True
             rows *= 2
+        late = run[len(run) // 2 :]
+        rests = bool(np.ptp(late, axis=0).max() < _NEARLY_SETTLED)
+        speeds = np.diff(late, axis=0)
+        steady = np.ptp(speeds, axis=0).max() < _STEADY_SPEED * np.abs(speeds).max()
+        if np.abs(late).max() < _FAR and (rests or steady):
+            return state, run[-1], rests
     found = root(lambda outputs: after_holding(outputs)[1] - outputs, point[model.inputs :], tol=1e-13)
     at_rest = bool(np.abs(found.fun).max() < _SETTLED and np.abs(found.x).max() < _FAR)
     return *after_holding(found.x if at_rest else point[model.inputs :]), at_rest
@@ -192,9 +211,8 @@ def _impulse_response(
         up, down = (_pulse(stepper, state, held, moved, size, rows) for size in (_NUDGE, -_NUDGE))
         response = (up - down) / (2 * _NUDGE)
         sizes = np.abs(response).max(axis=(1, 2))
-        left = (sizes > _FAR) | (
-            (np.abs(up - up[0]).max(axis=(1, 2)) > 1) & (sizes > 2 * sizes[: memory + 8].max())
-        )
+        bend = np.abs(up - up[0] - np.arange(rows)[:, None, None] * (up[1] - up[0])).max(axis=(1, 2))
+        left = (sizes > _FAR) | ((bend > 1) & (sizes > 2 * sizes[: memory + 8].max()))
         if left.any():
             return response[: max(int(left.argmax()), memory + 16)]
         if sizes[rows // 2 :].max() <= _NUDGE * sizes.max() or rows >= _LONGEST:

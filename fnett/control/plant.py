@@ -56,7 +56,7 @@ class Plant:
         found, scaler = self.linearised(inputs, outputs, tolerance), self.model.scaler
         point, where = np.append(found.features, found.outputs), found.where(self.layout)
         if not (found.exact or found.at_rest):
-            log.warning("The model has no equilibrium at these inputs, so it is linearised from %s.", where)
+            log.warning("The model has no equilibrium at %s, so it is linearised along its run there.", where)
         elif not found.exact and ((point < scaler.low) | (point > scaler.high)).any():
             log.warning("The equilibrium %s lies outside the range seen in training.", where)
         return StateSpace(*found.system, dt=self.layout.sample_time or 1.0)

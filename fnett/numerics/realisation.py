@@ -9,6 +9,9 @@ from fnett.arrays import Floats, Ints
 _DENSE_LAGS, _LAG_RATIO = 100, 1.06
 """The Hankel matrix takes every early lag and ever fewer later ones, so that slow poles show cheaply."""
 _ROUNDING = 1e-9  # singular values under this share of the largest are no states
+_MOST_STATES, _NEARLY_BEST = 64, 2.0
+"""Where no order meets the tolerance, the response is not quite a linear system's, and many states would only
+fit that. The least order is taken whose miss is within this factor of the best."""
 _LEAST_DELAY = 5  # a shorter one may be the system's own relative degree
 
 
@@ -51,7 +54,25 @@ def realise(response: Floats, tolerance: float) -> LinearSystem:
     delays = np.where(heard.argmax(axis=0) >= _LEAST_DELAY, heard.argmax(axis=0) - 1, 0)
     length = len(response) - delays.max()
     prompt = np.stack([response[delay : delay + length, :, i] for i, delay in enumerate(delays)], axis=2)
-    return _delayed(_least_order(prompt, tolerance), delays)
+    return _delayed(_with_integrators(prompt, tolerance), delays)
+
+
+def _with_integrators(response: Floats, tolerance: float) -> LinearSystem:
+    """A response that ends in a constant gets poles at exactly 1, which no approximation would."""
+    tail, size = response[-1], np.abs(response[-1]).max()
+    slack = tolerance / 10 * size
+    if (
+        size <= tolerance * np.abs(response).max()
+        or np.abs(response[len(response) // 2 :] - tail).max() > slack
+    ):
+        return _least_order(response, tolerance)
+    rest = np.concatenate([response[:1], response[1:] - tail])
+    rest[1:] *= np.abs(rest[1:]).max() > slack
+    a, b, c, d = _least_order(rest, tolerance)
+    left, values, right = np.linalg.svd(tail, full_matrices=False)
+    count = int(np.sum(values > slack))
+    a = np.pad(a, (0, count)) + np.diag(np.arange(len(a) + count) >= len(a))
+    return LinearSystem(a, np.vstack([b, right[:count]]), np.hstack([c, (left * values)[:, :count]]), d)
 
 
 def _least_order(response: Floats, tolerance: float) -> LinearSystem:
@@ -71,15 +92,14 @@ def _least_order(response: Floats, tolerance: float) -> LinearSystem:
     left, root, right = left[:, :rank], np.sqrt(values[:rank]), right[:rank]
     a = left.T @ hankel(2) @ right.T / np.outer(root, root)
     b, c = root[:, None] * right[:, :inputs], left[:outputs] * root
-    best, least = LinearSystem(a[:0, :0], b[:0], c[:, :0], response[0]), np.inf
-    for order in range(rank + 1):
-        system = LinearSystem(a[:order, :order], b[:order], c[:, :order], response[0])
+    systems, misses = [], []
+    for order in range(min(rank, _MOST_STATES) + 1):
+        systems.append(LinearSystem(a[:order, :order], b[:order], c[:, :order], response[0]))
         with np.errstate(over="ignore", invalid="ignore"):
-            miss = _miss(system.impulse(steps), response)
-        if miss <= tolerance:
-            return system
-        best, least = (system, miss) if miss < least else (best, least)
-    return best
+            misses.append(_miss(systems[-1].impulse(steps), response))
+        if misses[-1] <= tolerance:
+            return systems[-1]
+    return systems[int(np.argmax(np.array(misses) <= _NEARLY_BEST * np.nanmin(misses)))]
 
 
 def _miss(found: Floats, wanted: Floats) -> float:

@@ -83,3 +83,16 @@ def test_a_series_with_no_input_has_nothing_to_linearise(trained):
     with pytest.raises(InputError, match="no input"):
         model.linearize()
     assert model.start(pd.DataFrame({"y": np.sin(np.arange(9))})).step() == pytest.approx(np.sin(9))
+
+
+def test_a_nonlinear_plant_that_integrates_has_a_pole_at_one_and_no_equilibrium(trained):
+    u = np.repeat(U[:150, 0], 4)
+    y = np.cumsum(signal.lfilter([0, 0.3], [1, -0.7], np.tanh(u)))
+    model = trained(
+        pd.DataFrame({"u": u, "y": y}), {"use": "state-space", "states": 2, "units": 2, "networks": 2}
+    )
+    poles = np.sort(np.linalg.eigvals(model.linearize([0.2]).A))
+    np.testing.assert_allclose(poles[0], 0.7, rtol=0.01)
+    assert poles[-1] == pytest.approx(1, abs=1e-9)
+    with pytest.raises(InputError, match="no equilibrium"):
+        model.equilibrium([0.2])
