@@ -1,4 +1,4 @@
-"""Recurrent identification against reservoirpy, echoes, pyrenn, jax-sysid and SysIdentPy."""
+"""Recurrent identification against reservoirpy, echoes, pyrenn, jax-sysid, SysIdentPy, nfoursid and 0.1.0."""
 
 import os
 from pathlib import Path
@@ -8,7 +8,8 @@ import numpy as np
 from benchmarks.rows import Peer, Row, timed
 
 WASHOUT = 100
-TANKS_WARMUP = 50
+WARMUP = 50
+EVAPORATOR_STATES = 10
 
 
 def rmse(predicted, measured):
@@ -57,8 +58,26 @@ def esn_reservoirpy():
     from reservoirpy.nodes import Reservoir, Ridge
 
     u, y, u_test, y_test = narma()
-    model = Reservoir(1000, sr=0.9, input_scaling=0.2, rc_connectivity=0.1, seed=0) >> Ridge(ridge=1e-8)
+    model = Reservoir(1000, sr=0.9, input_scaling=0.2, rc_connectivity=0.01, seed=0) >> Ridge(ridge=1e-8)
     seconds, _ = timed(lambda: model.fit(u, y, warmup=WASHOUT))
+    return seconds, narma_nrmse(model.run(u_test), y_test)
+
+
+def esn_default_fnett():
+    from fnett.families.recurrent.esn import Esn
+
+    u, y, u_test, y_test = narma()
+    seconds, model = fit_fnett(Esn(units=700), u[:40_000], y[:40_000])
+    return seconds, fnett_rmse(model, u_test, y_test, WASHOUT) / y_test[WASHOUT:].std()
+
+
+def esn_default_reservoirpy():
+    """It searches nothing, so it is given good settings."""
+    from reservoirpy.nodes import Reservoir, Ridge
+
+    u, y, u_test, y_test = narma()
+    model = Reservoir(700, sr=0.9, input_scaling=0.2, rc_connectivity=10 / 700, seed=0) >> Ridge(ridge=1e-8)
+    seconds, _ = timed(lambda: model.fit(u[:40_000], y[:40_000], warmup=WASHOUT))
     return seconds, narma_nrmse(model.run(u_test), y_test)
 
 
@@ -66,9 +85,9 @@ def esn_echoes():
     from echoes import ESNRegressor
 
     u, y, u_test, y_test = narma()
-    settings = {"spectral_radius": 0.9, "input_scaling": 0.2, "sparsity": 0.9, "random_state": 0}
+    settings = {"spectral_radius": 0.9, "input_scaling": 0.2, "sparsity": 0.99, "random_state": 0}
     settings |= {"regression_method": "ridge", "ridge_alpha": 1e-8, "bias": 0.1, "n_transient": WASHOUT}
-    ESNRegressor(n_reservoir=20, **settings).fit(u[:500], y[:500])  # compiles
+    ESNRegressor(n_reservoir=200, **settings).fit(u[:500], y[:500])  # compiles
     seconds, model = timed(lambda: ESNRegressor(n_reservoir=1000, **settings).fit(u, y))
     return seconds, narma_nrmse(model.predict(u_test), y_test)
 
@@ -119,16 +138,20 @@ def narx_pyrenn():
     return medians(contend, 5)
 
 
+def public(name):
+    return Path(os.environ.get("FNETT_DATA", "data")) / name
+
+
 def tanks():
-    path = Path(os.environ.get("FNETT_DATA", "data")) / "dataBenchmark.csv"
+    path = public("dataBenchmark.csv")
     u, u_test, y, y_test = np.loadtxt(path, delimiter=",", skiprows=1, usecols=range(4)).T[:, :, None]
     return u, y, u_test, y_test
 
 
 def tanks_fnett():
-    from fnett.families.recurrent.narx import Narx
+    from fnett.families.recurrent.state_space.trainer import StateSpace
 
-    return fnett_medians(Narx(), tanks(), TANKS_WARMUP, seeds=5)
+    return fnett_medians(StateSpace(), tanks(), WARMUP, seeds=5)
 
 
 def tanks_jax_sysid():
@@ -156,9 +179,9 @@ def tanks_jax_sysid():
     model.loss(rho_x0=1e-4, rho_th=1e-4)
     model.optimization(adam_epochs=1000, lbfgs_epochs=1000, iprint=-1)
     seconds, _ = timed(lambda: model.fit((y - y.mean()) / y.std(), u))
-    start = model.learn_x0(u_test[:TANKS_WARMUP], (y_test[:TANKS_WARMUP] - y.mean()) / y.std())
+    start = model.learn_x0(u_test[:WARMUP], (y_test[:WARMUP] - y.mean()) / y.std())
     predicted = np.asarray(model.predict(start, u_test)[0]) * y.std() + y.mean()
-    return seconds, rmse(predicted[TANKS_WARMUP:], y_test[TANKS_WARMUP:])
+    return seconds, rmse(predicted[WARMUP:], y_test[WARMUP:])
 
 
 def tanks_sysidentpy():
@@ -169,17 +192,141 @@ def tanks_sysidentpy():
     u, y, u_test, y_test = tanks()
     model = FROLS(ylag=8, xlag=8, basis_function=Polynomial(degree=2), estimator=LeastSquares())
     seconds, _ = timed(lambda: model.fit(X=u, y=y))
-    begin = TANKS_WARMUP - model.max_lag
-    predicted = model.predict(X=u_test[begin:], y=y_test[begin:TANKS_WARMUP])
-    return seconds, rmse(predicted[model.max_lag :], y_test[TANKS_WARMUP:])
+    begin = WARMUP - model.max_lag
+    predicted = model.predict(X=u_test[begin:], y=y_test[begin:WARMUP])
+    return seconds, rmse(predicted[model.max_lag :], y_test[WARMUP:])
+
+
+def wiener_hammerstein():
+    """In millivolts."""
+    from scipy.io import loadmat
+
+    file = loadmat(public("WienerHammerBenchMark.mat"))
+    u, y = file["uBenchMark"].reshape(-1, 1), 1000 * file["yBenchMark"].reshape(-1, 1)
+    return u[5200:105_200], y[5200:105_200], u[105_200:184_000], y[105_200:184_000]
+
+
+def wiener_hammerstein_fnett():
+    from fnett.families.recurrent.state_space.trainer import StateSpace
+
+    return fnett_medians(StateSpace(), wiener_hammerstein(), WARMUP, seeds=3)
+
+
+def wiener_hammerstein_released():
+    from fnett.models.contract import unobserved
+    from fnett.models.recurrent.narx import Narx
+    from fnett.models.recurrent.records import Records
+
+    u, y, u_test, y_test = wiener_hammerstein()
+    Narx().prepare()
+
+    def contend(seed):
+        seconds, fit = timed(lambda: Narx().fit(Records.of(u, y), np.random.default_rng(seed), unobserved))
+        return seconds, rmse(fit.model.simulate(Records.of(u_test, y_test), WARMUP)[WARMUP:], y_test[WARMUP:])
+
+    return medians(contend, 3)
+
+
+def evaporator():
+    rows = np.loadtxt(public("evaporator.csv"), delimiter=",", skiprows=1)
+    return rows[:3300, :3], rows[:3300, 3:], rows[3300:, :3], rows[3300:, 3:]
+
+
+def evaporator_fnett():
+    from fnett.families.recurrent.state_space.trainer import StateSpace
+
+    return fnett_medians(StateSpace(states=EVAPORATOR_STATES, units=0), evaporator(), WARMUP, seeds=3)
+
+
+def evaporator_nfoursid():
+    """Its Kalman filter finds the state from the warm-up."""
+    import pandas as pd
+    from nfoursid.kalman import Kalman
+    from nfoursid.nfoursid import NFourSID
+
+    u, y, u_test, y_test = evaporator()
+    table = pd.DataFrame(np.hstack([u, y]), columns=list("abcxyz"))
+
+    def fit():
+        method = NFourSID(table, output_columns=list("xyz"), input_columns=list("abc"), num_block_rows=20)
+        method.subspace_identification()
+        return method.system_identification(rank=EVAPORATOR_STATES)
+
+    seconds, (system, covariance) = timed(fit)
+    kalman = Kalman(system, covariance)
+    for inputs, outputs in zip(u_test[:WARMUP], y_test[:WARMUP], strict=True):
+        kalman.step(outputs[:, None], inputs[:, None])
+    state, predicted = kalman.x_predicteds[-1][:, 0], []
+    for inputs in u_test[WARMUP:]:
+        predicted.append(system.c @ state + system.d @ inputs)
+        state = system.a @ state + system.b @ inputs
+    return seconds, rmse(predicted, y_test[WARMUP:])
+
+
+def stepped(prepare):
+    """A thousand steps of the default model of the simulated arm, with the function that `prepare` makes."""
+    import tempfile
+
+    import fnett
+
+    arm = {"name": "one-link-arm", "steps": 2000, "noise": 0.01}
+    with tempfile.TemporaryDirectory() as folder:
+        fnett.run({"task": "identify", "data": {"generator": arm}}, out=Path(folder) / "arm")
+        model = fnett.load(Path(folder) / "arm")
+    rows = arm_rows(WARMUP + 1000)
+    step, torques = prepare(model, rows[:WARMUP]), rows["u"][WARMUP:].tolist()
+    seconds, angles = timed(lambda: [step(torque) for torque in torques])
+    return seconds, rmse(angles, rows["y"][WARMUP:])
+
+
+def arm_rows(steps):
+    import pandas as pd
+    from scipy.integrate import odeint
+
+    torques, states = np.repeat(np.random.default_rng(1).uniform(-8, 8, steps), 20)[:steps], [(0.0, 0.0)]
+    for torque in torques[:-1]:
+        path = odeint(lambda x, _, u=torque: (x[1], u - 10 * np.sin(x[0]) - 2 * x[1]), states[-1], [0, 0.05])
+        states.append(path[-1])
+    return pd.DataFrame({"u": torques, "y": np.array(states)[:, 0]})
+
+
+def stepping_fnett():
+    def prepare(model, history):
+        simulation = model.start(history)
+        return lambda torque: simulation.step([torque])
+
+    return stepped(prepare)
+
+
+def stepping_released():
+    """It has no state to hold, so each step predicts one row after the last twenty."""
+    import pandas as pd
+
+    def prepare(model, history):
+        rows = history.to_numpy().tolist()
+
+        def step(torque):
+            recent = pd.DataFrame([*rows[-20:], [torque, np.nan]], columns=["u", "y"])
+            rows.append([torque, model.predict(recent, warmup=20)["y"].iloc[-1]])
+            return rows[-1][1]
+
+        return step
+
+    return stepped(prepare)
 
 
 ROWS = (
     Row(
-        "ESN, NARMA-10, 50,000 steps, 1,000 units",
+        "ESN, NARMA-10, 50,000 steps, 1,000 units of ten links",
         "test NRMSE",
         esn_fnett,
-        (Peer("reservoirpy", esn_reservoirpy, 3), Peer("echoes", esn_echoes, 3)),
+        (Peer("reservoirpy", esn_reservoirpy, 4), Peer("echoes", esn_echoes, 3)),
+    ),
+    Row(
+        "esn with only its units given, NARMA-10, 40,000 steps, 700 units",
+        "test NRMSE",
+        esn_default_fnett,
+        (Peer("reservoirpy", esn_default_reservoirpy, 2),),
     ),
     Row(
         "narx-classic, first Narendra plant, 2,000 steps, 10 units, lags given",
@@ -188,9 +335,27 @@ ROWS = (
         (Peer("pyrenn", narx_pyrenn, 30),),
     ),
     Row(
-        "Cascaded tanks, narx with no options",
+        "Cascaded tanks, state-space with no options",
         "free-run test RMSE, V",
         tanks_fnett,
-        (Peer("jax-sysid", tanks_jax_sysid, 1, "jax-sysid"), Peer("sysidentpy", tanks_sysidentpy)),
+        (Peer("jax-sysid", tanks_jax_sysid, 2, "jax-sysid"), Peer("sysidentpy", tanks_sysidentpy)),
+    ),
+    Row(
+        "Wiener-Hammerstein, the default with no options",
+        "free-run test RMSE, mV",
+        wiener_hammerstein_fnett,
+        (Peer("narx of 0.1.0", wiener_hammerstein_released, 0.5, "released"),),
+    ),
+    Row(
+        "A linear state-space model of the evaporator, ten states",
+        "free-run test RMSE",
+        evaporator_fnett,
+        (Peer("nfoursid", evaporator_nfoursid, 2),),
+    ),
+    Row(
+        "1,000 single steps from Python, default model of the simulated arm",
+        "RMSE, rad",
+        stepping_fnett,
+        (Peer("a loop over predict in 0.1.0", stepping_released, 100, "released"),),
     ),
 )

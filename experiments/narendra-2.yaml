@@ -8,8 +8,9 @@ split:
   warmup: 20
 seeds: [0, 1, 2]
 trainers:
+  - state-space
   - narx
-  - {use: narx-fixed-feedback, lags: {u: [1], y: [1]}}
-  - {use: narx-classic, lags: {u: [1], y: [1]}}
+  - {use: narx-fixed-feedback, units: 10, lags: {u: [1], y: [1]}}
+  - {use: narx-classic, units: 10, lags: {u: [1], y: [1]}}
   - esn
   - arx

@@ -8,8 +8,9 @@ split:
   warmup: 50
 seeds: [0, 1, 2]
 trainers:
+  - state-space
   - narx
-  - {use: narx-fixed-feedback, lags: 10}
-  - {use: narx-classic, lags: 10}
+  - {use: narx-fixed-feedback, units: 10, lags: 10}
+  - {use: narx-classic, units: 10, lags: 10}
   - esn
   - arx

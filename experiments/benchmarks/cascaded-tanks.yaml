@@ -8,4 +8,4 @@ split:
   test: {inputs: [uVal], targets: [yVal]}
   warmup: 50
 seeds: [0, 1, 2, 3, 4]
-trainers: [narx, narx-fixed-feedback, narx-classic, esn, arx]
+trainers: [state-space, narx, narx-fixed-feedback, narx-classic, esn, arx]

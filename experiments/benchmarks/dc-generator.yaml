@@ -6,4 +6,4 @@ data:
   targets: [y]
 split: {test_fraction: 0.5, warmup: 20}
 seeds: [0, 1, 2, 3, 4]
-trainers: [narx, narx-fixed-feedback, narx-classic, esn, arx]
+trainers: [state-space, narx, narx-fixed-feedback, narx-classic, esn, arx]

@@ -10,4 +10,4 @@ split:
   test: {rows: [800, 1024]}
   warmup: 20
 seeds: [0, 1, 2, 3, 4]
-trainers: [narx, narx-fixed-feedback, narx-classic, esn, arx]
+trainers: [state-space, narx, narx-fixed-feedback, narx-classic, esn, arx]

@@ -10,4 +10,4 @@ split:
   test: {rows: [105712, 127400]}
   warmup: 50
 seeds: [0, 1, 2, 3, 4]
-trainers: [narx, arx]
+trainers: [state-space, narx, arx]

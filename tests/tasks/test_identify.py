@@ -9,7 +9,8 @@ from scipy.signal import lfilter
 
 from fnett.families.recurrent.arx import Arx
 from fnett.families.recurrent.lags import Lags
-from fnett.families.recurrent.network import NarxModel, Network
+from fnett.families.recurrent.narx_model import NarxModel
+from fnett.families.recurrent.narx_network import NarxNetwork
 from fnett.families.recurrent.trainer import standardise
 from fnett.interfaces.trainer import Fit
 from fnett.report.plots.identify import extremes
@@ -50,7 +51,7 @@ def predict(fnett):
 
 def linear_model(*coefficients):
     scaler, _ = standardise(records(U, RECORD["y"]))
-    network = Network.linear(Lags.each([[1], [1]]), np.array(coefficients)[:, None])
+    network = NarxNetwork.linear(Lags.each([[1], [1]]), np.array(coefficients)[:, None])
     return NarxModel(scaler=scaler, inputs=1, networks=(network,))
 
 

@@ -1,30 +1,49 @@
 """The network of Nguyen and Trinh, trained in the traditional way."""
 
 import functools
+from typing import Annotated, Literal
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, JsonValue
 
+from fnett.arrays import Bools, Floats
 from fnett.data.records import Records
 from fnett.families.recurrent.lagged import LaggedTrainer
 from fnett.families.recurrent.lags import Lags
-from fnett.families.recurrent.network import NarxModel, Network, count_weights
-from fnett.families.recurrent.trainer import standardise
-from fnett.families.recurrent.training import SHORT_RUN, Prior, RunError, Work, check_size, descend
-from fnett.interfaces.trainer import Fit, OnStep
-from fnett.numerics.loop import minimise
+from fnett.families.recurrent.linear_search import LinearSearch
+from fnett.families.recurrent.narx_model import NarxModel
+from fnett.families.recurrent.narx_network import NarxNetwork, count_weights
+from fnett.families.recurrent.trainer import best_on_record, standardise
+from fnett.families.recurrent.training import SHORT_RUN, RunError, WeightPrior, Work, check_size, descend
+from fnett.families.recurrent.validation import Fold, FoldErrors, affordable, make_folds
+from fnett.interfaces.trainer import Fit, OnStep, unobserved
+from fnett.numerics.loop import Solution, minimise
+from fnett.numerics.threads import each
+
+_SIZES = (3, 6, 10, 17)
+_SCALES = (1.0, 0.3, 0.1)
+"""Large feedback weights drive the units into saturation, which training cannot undo if they are fixed."""
+_STAGES = {"one step": 1, "short runs": SHORT_RUN, "free run": None}
+_SLACK = 0.15
+"""A network makes up for lags that a linear model would miss, so it gets those of a smaller one."""
+_FIRST_READOUT = 0.1
+"""The units add little at first, so that the first runs stay near the mean."""
 
 
 class NarxClassic(LaggedTrainer):
     """The paper's network with every weight trained, by Levenberg-Marquardt.
 
     a = tanh(IW [delayed inputs] + LW12 [delayed outputs] + b1),  y = LW21 a + b2
+
+    The paper gives no size and no scale for the starting weights, so they are chosen from the training rows.
     """
 
     name = "narx-classic"
 
-    units: int = Field(10, ge=1, le=500)
-    """Hidden tanh units."""
+    units: Literal["auto"] | Annotated[int, Field(ge=1, le=500)] = "auto"
+    """Hidden tanh units. `auto` chooses among 3, 6, 10 and 17 by free runs on held-out rows."""
+    feedback_scale: Literal["auto"] | Annotated[float, Field(gt=0, le=100)] = "auto"
+    """The size of LW12's random values, relative to IW's. `auto` tries 1, 0.3 and 0.1."""
     epochs: int = Field(40, ge=1, le=100_000)
     """Steps in each of three stages: on the error one step ahead, over short free runs, and in free run."""
 
@@ -33,24 +52,87 @@ class NarxClassic(LaggedTrainer):
         return len(lags)
 
     def check(self, data: Records) -> None:
-        self._size(len(self.least_lags(data)), data)
-
-    def _size(self, regressors: int, data: Records) -> int:
-        return check_size(count_weights(regressors, self.units, data.outputs.shape[1], bypass=False))
+        _size(len(self.least_lags(data)), _SIZES[-1] if self.units == "auto" else self.units, data)
 
     def fit(self, data: Records, rng: np.random.Generator, on_step: OnStep) -> Fit[NarxModel]:
         scaler, scaled = standardise(data)
-        lags, chosen = self.settle_lags(scaled, slack=0.15)
-        weights = rng.normal(size=self._size(len(lags), data)) / np.sqrt(len(lags) + 1)
-        weights[: data.outputs.shape[1] * (self.units + 1)] *= 0.1
-        trained = self._size(self.trained_regressors(lags, data.inputs), data)
-        network = Network(pairs=lags.pairs, units=self.units, weights=weights, trained=trained)
+        folds, chosen = make_folds(scaled), dict[str, JsonValue]()
+        lags = LinearSearch(folds).fewest_lags(_SLACK) if self.lags == "auto" else self.least_lags(scaled)
+        if self.lags == "auto":
+            chosen["lags"] = lags.by_name(data.names)
+        sizes = _SIZES if self.units == "auto" else (self.units,)
+        draws = {units: rng.normal(size=_size(len(lags), units, data)) for units in sizes}
 
-        work, steps = Work(), 0
-        for stage, horizon in (("one step", 1), ("short runs", SHORT_RUN), ("free run", None)):
-            points = descend(RunError(network, scaled, horizon, work), Prior(np.ones(trained)))
-            solution = minimise(points, steps=self.epochs, on_step=functools.partial(on_step, stage=stage))
-            network, steps = network.with_weights(solution.x), steps + solution.steps
-        model = NarxModel(scaler=scaler, inputs=data.inputs, networks=(network,))
-        figures = {"total_weights": model.total_weights, "epochs_run": steps, "work": work.done}
-        return Fit(model, solution.reason, chosen, figures)
+        def start(units: int, scale: float) -> NarxNetwork:
+            outputs = data.outputs.shape[1]
+            weights = draws[units] / np.sqrt(len(lags) + 1)
+            weights[: outputs * (units + 1)] *= _FIRST_READOUT
+            weights[_size(sum(signal < data.inputs for signal, _ in lags.pairs), units, data) :] *= scale
+            trained = _size(self.trained_regressors(lags, data.inputs), units, data)
+            return NarxNetwork(pairs=lags.pairs, units=units, weights=weights, trained=trained)
+
+        def training_error(scale: float) -> float:
+            return self._train(start(sizes[len(sizes) // 2], scale), folds[0].scaled, folds[0].unstable)[
+                -1
+            ].loss
+
+        if (scale := self.feedback_scale) == "auto":
+            scale = chosen["feedback_scale"] = _SCALES[int(np.argmin(list(each(training_error, _SCALES))))]
+        first, optimism = start(sizes[0], scale), tuple[float, ...]()
+        if self.units == "auto":
+            errors = {
+                units: self._held_out(start(units, scale), affordable(folds), on_step) for units in sizes
+            }
+            units = chosen["units"] = min(sizes, key=lambda units: errors[units].score)
+            first, optimism = start(units, scale), errors[units].optimism
+
+        work = Work()
+        stages = self._train(first, scaled, folds[0].unstable, work=work, on_step=on_step)
+        models = [
+            NarxModel(
+                scaler=scaler, inputs=data.inputs, networks=(first.with_weights(stage.x),), optimism=optimism
+            )
+            for stage in reversed(stages)
+        ]
+        figures = {"epochs_run": sum(stage.steps for stage in stages), "work": work.done}
+        return Fit(
+            best_on_record(models, data),
+            stages[-1].reason,
+            chosen,
+            {"total_weights": len(first.weights), **figures},
+        )
+
+    def _held_out(self, first: NarxNetwork, folds: list[Fold], on_step: OnStep) -> FoldErrors:
+        def errors(fold: Fold) -> Floats:
+            return fold.all_errors(
+                first.with_weights(self._train(first, fold.scaled, fold.unstable, fold.fitted)[-1].x)
+            )
+
+        found = FoldErrors(folds, list(each(errors, folds)))
+        on_step(loss=found.score**2, stage="search (held out)")
+        return found
+
+    def _train(
+        self,
+        network: NarxNetwork,
+        scaled: Records,
+        unstable: bool,
+        fitted: Bools | None = None,
+        work: Work | None = None,
+        on_step: OnStep = unobserved,
+    ) -> list[Solution]:
+        """Where each stage ends. An unstable plant has no free run to train on."""
+        solutions, work = [], work or Work()
+        for stage, horizon in list(_STAGES.items())[: 2 if unstable else 3]:
+            points = descend(
+                RunError(network, scaled, horizon, work, fitted), WeightPrior(np.ones(network.trained))
+            )
+            solutions.append(
+                minimise(points, steps=self.epochs, on_step=functools.partial(on_step, stage=stage))
+            )
+            network = network.with_weights(solutions[-1].x)
+        return solutions
+
+
+def _size(regressors: int, units: int, data: Records) -> int:
+    return check_size(count_weights(regressors, units, data.outputs.shape[1], bypass=False))

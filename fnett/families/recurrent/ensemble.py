@@ -1,6 +1,8 @@
 """What models that average several networks share."""
 
+import functools
 from abc import abstractmethod
+from collections.abc import Callable, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -16,11 +18,18 @@ def consensus(predictions: Floats) -> tuple[Floats, Floats]:
 
     Each prediction is first clipped to within twice that distance of the median.
     """
+    shape = predictions.shape
+    found = np.empty((2, predictions.size // shape[0]))
+    _robust_mean()(np.ascontiguousarray(predictions).reshape(shape[0], found.shape[1]), found)
+    return found[0].reshape(shape[1:]), found[1].reshape(shape[1:])
+
+
+@functools.cache
+def _robust_mean() -> Callable[[Floats, Floats], None]:
+    """The kernel, imported once, as an import statement costs a good part of one step of a model."""
     from fnett.families.recurrent.kernels import robust_mean
 
-    found = np.empty((2, *predictions.shape[1:]))
-    robust_mean(np.ascontiguousarray(predictions).reshape(len(predictions), -1), found.reshape(2, -1))
-    return found[0], found[1]
+    return robust_mean
 
 
 C_CONSENSUS = f"""
@@ -72,6 +81,15 @@ class Ensemble(Dynamic):
         """Without the networks that need a longer warm-up, unless all do."""
         reach = max(warmup, min(network.memory for network in self.networks))
         return self.model_copy(update={"networks": tuple(n for n in self.networks if n.memory <= reach)})
+
+    def limit_lines(self, limits: Floats, names: Sequence[str]) -> list[str]:
+        """A sentence for each of the (outputs, 2) scaled limits that saturates."""
+        values = self.scaler.scale[self.inputs :, None] * limits + self.scaler.offset[self.inputs :, None]
+        return [
+            f"{names[self.inputs + output]} is clipped {('below', 'above')[side]} at {value:.12g}."
+            for (output, side), value in np.ndenumerate(values)
+            if abs(limits[output, side]) < CEILING
+        ]
 
     def alone(self) -> Self:
         return self.model_copy(update={"networks": self.networks[:1]})

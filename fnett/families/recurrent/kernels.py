@@ -144,6 +144,51 @@ def run_network(
                         jacobian[at, o, p] += gain * jacobian[at - lag, signal - inputs, p]
 
 
+@kernel(
+    "void(f8[:, :, ::1], f8[:, :, ::1], i8[::1], i8[:, ::1], f8[:, :, ::1], f8[:, ::1], i8, f8[:, :, ::1],"
+    " f8[:, :, ::1])"
+)
+def advance_networks(
+    hidden: Floats,
+    readout: Floats,
+    ramps: Ints,
+    lags: Ints,
+    limits: Floats,
+    signals: Floats,
+    age: int,
+    past: Floats,
+    predicted: Floats,
+) -> None:
+    """Run a `narx_stepping.NarxStack` along `signals`, whose first row has `age` rows before it.
+
+    past[n] is a ring of the rows that network n has seen, with its own outputs where none were measured.
+    """
+    units, outputs, length = hidden.shape[2], readout.shape[1], past.shape[1]
+    inputs, width = signals.shape[1] - outputs, len(lags) + 1
+    v, net, places = np.ones(width + units), np.empty(units), np.empty(len(lags), np.int64)
+    for row in range(len(signals)):
+        now = (age + row) % length
+        for j in range(len(lags)):
+            places[j] = max(age + row - lags[j, 1], 0) % length
+        for n in range(len(hidden)):
+            for j in range(inputs + outputs):
+                past[n, now, j] = signals[row, j] if j < inputs else 0.0
+            for h in range(units):
+                net[h] = hidden[n, 0, h]
+            for j in range(1, width):
+                v[j] = x = past[n, places[j - 1], lags[j - 1, 0]]
+                for h in range(units):
+                    net[h] += hidden[n, j, h] * x
+            for h in range(units):
+                v[width + h] = np.sqrt(1.0 + net[h] * net[h]) - 1.0 if h < ramps[n] else _tanh(net[h])
+            for o in range(outputs):
+                total, measured = 0.0, signals[row, inputs + o]
+                for j in range(len(v)):
+                    total += readout[n, o, j] * v[j]
+                predicted[n, row, o] = min(max(total, limits[n, o, 0]), limits[n, o, 1])
+                past[n, now, inputs + o] = predicted[n, row, o] if np.isnan(measured) else measured
+
+
 @kernel("void(u4[:, ::1], f8[:, ::1], f8[:, ::1], f8, f8[::1], f8[::1])")
 def _advance(sources: Indexes, links: Floats, drive: Floats, leak: float, state: Floats, net: Floats) -> None:
     """One step of a reservoir whose `state` holds the activities and then the signals that drive it."""
@@ -212,3 +257,31 @@ def run_reservoir(
             for j in range(len(state)):
                 total += readout[o, j] * state[j]
             predicted[row, o] = min(max(total, -CEILING), CEILING)
+
+
+@kernel("void(u4[:, ::1], f8[:, ::1], f8[:, ::1], f8, f8[:, ::1], f8[:, ::1], f8[::1], f8[:, ::1])")
+def advance_reservoir(
+    sources: Indexes,
+    links: Floats,
+    drive: Floats,
+    leak: float,
+    readout: Floats,
+    signals: Floats,
+    state: Floats,
+    predicted: Floats,
+) -> None:
+    """Move `state` along the rows. It feeds back the measured outputs, or its own where those are NaN."""
+    units, outputs = len(links), len(readout)
+    inputs, net = signals.shape[1] - outputs, np.empty(units)
+    for row in range(len(signals)):
+        for j in range(inputs):
+            state[units + 1 + j] = signals[row, j]
+        _advance(sources, links, drive, leak, state, net)
+        for o in range(outputs):
+            total = 0.0
+            for j in range(len(state)):
+                total += readout[o, j] * state[j]
+            predicted[row, o] = min(max(total, -CEILING), CEILING)
+        for o in range(len(drive) - 1 - inputs):
+            measured = signals[row, inputs + o]
+            state[units + 1 + inputs + o] = predicted[row, o] if np.isnan(measured) else measured

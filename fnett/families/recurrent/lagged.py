@@ -1,12 +1,8 @@
 """What the trainers of networks on lagged signals share."""
 
-from pydantic import JsonValue
-
 from fnett.data.records import Records
 from fnett.families.recurrent.lags import Lags, LagsOption
-from fnett.families.recurrent.linear import LinearSearch
 from fnett.families.recurrent.trainer import DynamicTrainer
-from fnett.families.recurrent.validation import make_folds
 
 
 class LaggedTrainer(DynamicTrainer):
@@ -20,10 +16,3 @@ class LaggedTrainer(DynamicTrainer):
     def least_lags(self, data: Records) -> Lags:
         """The lags that were given, or else the first order, checked against the records."""
         return Lags.given(1 if self.lags == "auto" else self.lags, data)
-
-    def settle_lags(self, scaled: Records, slack: float) -> tuple[Lags, dict[str, JsonValue]]:
-        """The lags that were given, or else a good linear model's, and what users are told of them."""
-        if self.lags != "auto":
-            return self.least_lags(scaled), {}
-        lags = LinearSearch(make_folds(scaled)).fewest_lags(slack)
-        return lags, {"lags": lags.by_name(scaled.names)}

@@ -7,7 +7,7 @@ import numpy as np
 from fnett.arrays import Bools, Floats
 from fnett.data.records import Records
 from fnett.families.recurrent.lags import Lags
-from fnett.families.recurrent.network import Network
+from fnett.families.recurrent.narx_network import NarxNetwork
 
 USUAL_MEMORY = 20
 """Only a delay makes a chosen model look further back, as every lag lengthens the warm-up that users need."""
@@ -49,8 +49,8 @@ class LeastSquares:
         left = self.products.diagonal()[-self.outputs :] - (coefficients * targets).sum(axis=0)
         return np.asarray(coefficients, float), np.maximum(left / self.count, 1e-13)
 
-    def network(self, lags: Lags) -> Network:
-        return Network.linear(lags, self.solve(lags)[0])
+    def network(self, lags: Lags) -> NarxNetwork:
+        return NarxNetwork.linear(lags, self.solve(lags)[0])
 
 
 def longest_lag(scaled: Records) -> int:

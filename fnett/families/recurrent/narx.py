@@ -10,22 +10,26 @@ from pydantic import Field, JsonValue
 from fnett.data.records import Records
 from fnett.families.recurrent.arx import Arx
 from fnett.families.recurrent.lagged import LaggedTrainer
-from fnett.families.recurrent.member import Member
-from fnett.families.recurrent.network import Fallback, NarxModel, Network, count_weights
-from fnett.families.recurrent.search import NarxSearch, Trial
+from fnett.families.recurrent.narx_model import NarxModel
+from fnett.families.recurrent.narx_network import Fallback, NarxNetwork, count_weights
+from fnett.families.recurrent.narx_search import CrossValidated, NarxSearch
+from fnett.families.recurrent.penalised import PenalisedNetwork
 from fnett.families.recurrent.trainer import best_on_record, record_error, standardise
 from fnett.families.recurrent.training import RunError, Work, check_size
-from fnett.families.recurrent.validation import ROUNDING, Fold, make_folds, score
+from fnett.families.recurrent.validation import AS_GOOD, ROUNDING, Fold, FoldErrors, make_folds, score
 from fnett.interfaces.trainer import Fit, OnStep
 from fnett.numerics.threads import each
 
 _NEAR_BEST = 2.0
+"""Designs within this factor of the best held-out error lend their networks to the average."""
 _STRAGGLING = 1.2
-_AS_GOOD = 1.03
+"""A network is dropped if its error on all rows is this many times the median network's."""
 _POOR_RUN = 0.1
 """In standard deviations. A model that runs along its record worse than this is checked against `arx`."""
 _FINAL_STEPS = 30
+"""A network that fits two thirds of the rows needs no more to fit them all."""
 _ROWS_FOR_ALL_NETWORKS = 250_000
+"""Rows times networks. Networks agree on a long record, so it gets fewer."""
 
 
 class Narx(LaggedTrainer):
@@ -52,7 +56,9 @@ class Narx(LaggedTrainer):
         scaled = standardise(data)[1]
         return self.fit_with(NarxSearch(scaled, rng, on_step, make_folds(scaled)), data, on_step)[0]
 
-    def fit_with(self, search: NarxSearch, data: Records, on_step: OnStep) -> tuple[Fit[NarxModel], float]:
+    def fit_with(
+        self, search: NarxSearch, data: Records, on_step: OnStep
+    ) -> tuple[Fit[NarxModel], FoldErrors]:
         """The fit by a search that may have begun, and its held-out error."""
         scaler, scaled = standardise(data)
         reason = search.run(
@@ -61,16 +67,16 @@ class Narx(LaggedTrainer):
             None if self.ridge == "auto" else self.ridge,
         )
 
-        def on_all_rows(trials: list[Trial], count: int) -> list[Network]:
-            def train(job: tuple[int, Member]) -> tuple[Network, float, Work]:
-                (horizon, member), work = job, Work()
-                error = RunError(member.network, scaled, horizon, work)
-                network = member.trained(error, _FINAL_STEPS).network
+        def on_all_rows(trials: list[CrossValidated], count: int) -> list[NarxNetwork]:
+            def train(job: tuple[int, PenalisedNetwork]) -> tuple[NarxNetwork, float, Work]:
+                (horizon, penalised), work = job, Work()
+                error = RunError(penalised.network, scaled, horizon, work)
+                network = penalised.trained(error, _FINAL_STEPS).network
                 return network, error.total(network.weights) / error.measured.size, work
 
             networks = []
             for network, loss, work in each(
-                train, [(t.horizon, m) for t in trials for m in t.members][:count]
+                train, [(t.horizon, m) for t in trials for m in t.networks][:count]
             ):
                 on_step(loss=loss, stage="all rows")
                 search.work.done += work.done
@@ -78,7 +84,7 @@ class Narx(LaggedTrainer):
             return networks
 
         def model(
-            trials: list[Trial], networks: list[Network], fallback: Fallback | None = None
+            trials: list[CrossValidated], networks: list[NarxNetwork], fallback: Fallback | None = None
         ) -> NarxModel:
             alone, together = search.held_out(trials[:1]), search.held_out(trials)
             scale = scaler.scale[data.inputs :]
@@ -88,11 +94,11 @@ class Narx(LaggedTrainer):
             )  # fmt: skip
 
         linear, trials = search.best_linear(), search.ranked(linear=False)
-        best, error = linear, linear.score
+        best, error = linear, search.held_out([linear])
         result = straight = model([linear], on_all_rows([linear], 1))
         trials = [trial for trial in trials if trial.score <= _NEAR_BEST * trials[0].score]
         bent_error = min(search.held_out(trials).score, trials[0].score)
-        if self.units != "auto" or linear.score > _AS_GOOD * bent_error + ROUNDING:
+        if self.units != "auto" or linear.score > AS_GOOD * bent_error + ROUNDING:
             count = min(self.networks, max(_ROWS_FOR_ALL_NETWORKS // len(data), 3))
             networks, fallback = _without_stragglers(on_all_rows(trials, count), search.folds[0]), None
             if straight.networks[0].pole_radius(data.inputs, straight.outputs) < 1:
@@ -101,11 +107,13 @@ class Narx(LaggedTrainer):
                 )
             bent = model(trials, networks, fallback)
             if self.units != "auto" or best_on_record([bent, straight], data) is bent:
-                best, error, result = trials[0], bent_error, bent
+                best, error, result = trials[0], search.held_out(trials), bent
         if self.units == "auto" and self.lags == "auto" and record_error(result, data) > _POOR_RUN:
             plain = Arx().fit(data, search.rng, on_step)
             if best_on_record([result, plain.model], data) is plain.model:
-                return replace(plain, figures={**plain.figures, "work": search.work.done}), linear.score
+                return replace(plain, figures={**plain.figures, "work": search.work.done}), search.held_out(
+                    [linear]
+                )
 
         chosen: dict[str, JsonValue] = {
             "lags": best.design.lags.by_name(data.names),
@@ -117,7 +125,7 @@ class Narx(LaggedTrainer):
         return Fit(result, reason, chosen, figures), error
 
 
-def _without_stragglers(networks: list[Network], fold: Fold) -> list[Network]:
+def _without_stragglers(networks: list[NarxNetwork], fold: Fold) -> list[NarxNetwork]:
     """Drop those that run along the training rows clearly worse than most."""
     all_rows = replace(fold, fitted=np.zeros_like(fold.fitted))
     scores = np.array([score([all_rows.errors(network)]) for network in networks])

@@ -5,13 +5,15 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from pydantic import model_validator
 
 from fnett.arrays import Floats, Ints
 from fnett.data.records import Records
 from fnett.interfaces.dynamic import Dynamic
 
-_BLOCK_ROWS = 512
+_BLOCK_ROWS = (512, 4096)
+"""The fewest and the most. Each block costs a pass over the sums, so wide states get long ones."""
 
 
 class Reservoir(Dynamic):
@@ -65,20 +67,32 @@ class Reservoir(Dynamic):
     def feedback(self) -> bool:
         return len(self.drive) > 1 + self.inputs
 
-    def states(self, scaled: Records, origins: Ints, predicted: Floats) -> Iterator[tuple[slice, Floats]]:
-        """Yield the rows and their [x, d], block by block in one buffer, and fill `predicted` on the way."""
-        from fnett.families.recurrent.kernels import run_reservoir
-
+    @property
+    def arrays(self) -> tuple[NDArray[np.uint32], Floats, Floats, float, Floats]:
+        """In the form that the kernels take."""
         links, drive, readout = (
             np.array(a, float, order="C") for a in (self.links, self.drive, self.readout)
         )
-        weights = (np.array(self.sources, np.uint32, order="C"), links, drive, self.leak, readout)
-        forced, buffer = np.zeros(readout.shape[1]), np.zeros((_BLOCK_ROWS + 1, readout.shape[1]))
-        for begin in range(0, len(scaled), _BLOCK_ROWS):
-            buffer[0] = buffer[-1]
-            states = buffer[: len(scaled) - begin + 1]
+        return np.array(self.sources, np.uint32, order="C"), links, drive, self.leak, readout
+
+    def stepper(self) -> "ReservoirStepper":
+        return ReservoirStepper(self)
+
+    def states(self, scaled: Records, origins: Ints, predicted: Floats) -> Iterator[tuple[slice, Floats]]:
+        """Yield the rows and their [x, d] block by block, and fill `predicted` on the way.
+
+        Two buffers take turns, so a block stays as it is while the next is computed.
+        """
+        from fnett.families.recurrent.kernels import run_reservoir
+
+        weights, width = self.arrays, self.readout.shape[1]
+        length = min(max(4 * width, _BLOCK_ROWS[0]), _BLOCK_ROWS[1], len(scaled))
+        forced, states, buffers = np.zeros(width), np.zeros((1, width)), np.empty((2, length + 1, width))
+        for turn, begin in enumerate(range(0, len(scaled), length)):
+            buffers[turn % 2, 0] = states[-1]
+            states = buffers[turn % 2, : len(scaled) - begin + 1]
             run_reservoir(*weights, scaled.values, scaled.first, origins, begin, forced, states, predicted)
-            yield slice(begin, begin + _BLOCK_ROWS), states[1:]
+            yield slice(begin, begin + length), states[1:]
 
     def run(self, scaled: Records, origins: Ints) -> Floats:
         predicted = np.empty(scaled.outputs.shape)
@@ -97,3 +111,22 @@ class Reservoir(Dynamic):
             "The readout's weights act on standardised signals.",
         ]
         return lines, table.to_frame(index=False)[["from", "to"]].assign(weight=self.readout.ravel())
+
+
+class ReservoirStepper:
+    """The state is [x, d]."""
+
+    def __init__(self, model: Reservoir) -> None:
+        from fnett.families.recurrent.kernels import advance_reservoir
+
+        self._arrays, self._outputs, self._kernel = model.arrays, model.outputs, advance_reservoir
+        self._rest = np.zeros(model.readout.shape[1])
+        self._rest[len(model.links)] = 1.0
+
+    def start(self, history: Floats) -> Floats:
+        return self.advance(self._rest, np.array(history, float, order="C"))[0]
+
+    def advance(self, state: Floats, signals: Floats) -> tuple[Floats, Floats]:
+        state, predicted = state.copy(), np.empty((len(signals), self._outputs))
+        self._kernel(*self._arrays, signals, state, predicted)
+        return state, predicted

@@ -4,7 +4,7 @@ import numpy as np
 
 from fnett.arrays import Floats
 from fnett.data.records import Records
-from fnett.families.recurrent.network import Limits
+from fnett.families.recurrent.narx_network import Limits
 from fnett.interfaces.dynamic import CEILING
 
 

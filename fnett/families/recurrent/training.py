@@ -10,7 +10,7 @@ import numpy as np
 from fnett.arrays import Bools, Floats
 from fnett.data.records import Records, Runs
 from fnett.errors import InputError
-from fnett.families.recurrent.network import Network
+from fnett.families.recurrent.narx_network import NarxNetwork
 from fnett.numerics.levenberg_marquardt import levenberg_marquardt
 from fnett.numerics.loop import Point
 
@@ -40,7 +40,12 @@ class RunError:
     """The squared error of a network over runs of `horizon` steps, as a function of its trained weights."""
 
     def __init__(
-        self, network: Network, scaled: Records, horizon: int | None, work: Work, fitted: Bools | None = None
+        self,
+        network: NarxNetwork,
+        scaled: Records,
+        horizon: int | None,
+        work: Work,
+        fitted: Bools | None = None,
     ) -> None:
         self.network, self.scaled, self.work = network, scaled, work
         self.rows = rows = scaled.rows_with_past(network.lags.memory, fitted)
@@ -84,7 +89,7 @@ class RunError:
 
 
 @dataclass(frozen=True)
-class Prior:
+class WeightPrior:
     """What the trained weights are expected to be: x = (weight - centre) / size, with penalty ridge x^2."""
 
     sizes: Floats
@@ -98,7 +103,7 @@ class Prior:
         return (weights - self.centre) / self.sizes
 
 
-def normal_equations(error: RunError, prior: Prior, x: Floats) -> tuple[Floats, Floats]:
+def normal_equations(error: RunError, prior: WeightPrior, x: Floats) -> tuple[Floats, Floats]:
     """J'J and J'r by x, in units of the mean squared error."""
     with np.errstate(over="ignore", invalid="ignore"):
         products = error.products(prior.weights(x))
@@ -109,7 +114,7 @@ def normal_equations(error: RunError, prior: Prior, x: Floats) -> tuple[Floats, 
     return weighted[:, :-1] * prior.sizes, weighted[:, -1]
 
 
-def descend(error: RunError, prior: Prior) -> Iterator[Point]:
+def descend(error: RunError, prior: WeightPrior) -> Iterator[Point]:
     """Minimise n log(mean squared error) + sum(ridge x^2), over n errors.
 
     That is the most probable network when the noise level is unknown, so one ridge suits clean and noisy

@@ -19,6 +19,9 @@ _HORIZONS = (40, 500)
 """Long runs show drift. Short ones are less at the mercy of a slow disturbance."""
 _SERIES_HORIZONS = (1, 10, 100)
 """With no input to hold it on course, no long run of a noisy or chaotic series beats the mean."""
+AS_GOOD = 1.03
+"""A linear model is the result if its held-out error is within this factor of the networks'."""
+_FAR_WORSE = 1.5
 ROUNDING = 1e-5
 """In standard deviations. Models that are closer than this are equally good, and the simpler one wins."""
 _NEGLIGIBLE_ERROR = 1e-6
@@ -92,7 +95,7 @@ class Fold:
 
 
 @dataclass(frozen=True)
-class HeldOut:
+class FoldErrors:
     """What one kind of model made of several folds."""
 
     folds: Sequence[Fold]
@@ -106,6 +109,21 @@ class HeldOut:
     @property
     def score(self) -> float:
         return score([self._errors(held_out=True)])
+
+    @property
+    def fitted_score(self) -> float:
+        errors = self._errors(held_out=False)
+        return score([errors]) if errors.size else self.score
+
+    def beats(self, other: "FoldErrors", share: float) -> bool:
+        """Whether its score is under this share of the other's, and not by chance.
+
+        A model that does far worse on the rows that it was fitted to has only been lucky on the others.
+        """
+        return (
+            self.score < share * other.score - ROUNDING
+            and self.fitted_score < _FAR_WORSE * other.fitted_score
+        )
 
     def rms(self) -> Floats:
         """Each output's error in the longest runs."""
@@ -131,9 +149,9 @@ def even_sample(scaled: Records, rows: int = SAMPLE_ROWS) -> Records:
     return scaled.take(np.concatenate([part[max(len(part) - length, 0) // 2 :][:length] for part in parts]))
 
 
-def make_folds(scaled: Records) -> list[Fold]:
+def make_folds(scaled: Records, sample_rows: int = SAMPLE_ROWS) -> list[Fold]:
     """Folds whose held-out blocks take turns along a sample of the record. No block splits a group."""
-    sample = even_sample(scaled)
+    sample = even_sample(scaled, sample_rows)
     rows = warm_rows(sample)
     holder = np.full(len(sample), -1)
     holder[rows] = np.arange(len(rows)) * min(_FOLDS * _TURNS, len(rows)) // len(rows) % _FOLDS
@@ -145,4 +163,4 @@ def make_folds(scaled: Records) -> list[Fold]:
 
 def affordable(folds: list[Fold]) -> list[Fold]:
     """The folds that networks are trained on. A longer record needs fewer to tell designs apart."""
-    return folds[: SAMPLE_ROWS // len(folds[0].scaled)]
+    return folds[: max(SAMPLE_ROWS // len(folds[0].scaled), 1)]

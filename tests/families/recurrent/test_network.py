@@ -4,9 +4,11 @@ import numpy as np
 import pytest
 from pydantic import ValidationError
 
+from fnett.families.recurrent.ensemble import consensus
 from fnett.families.recurrent.kernels import _tanh
 from fnett.families.recurrent.lags import Lags
-from fnett.families.recurrent.network import Fallback, NarxModel, Network, consensus, count_weights
+from fnett.families.recurrent.narx_model import NarxModel
+from fnett.families.recurrent.narx_network import Fallback, NarxNetwork, count_weights
 from fnett.families.recurrent.trainer import standardise
 from fnett.families.recurrent.training import RunError, Work
 from tests.recurrent_cases import records
@@ -21,7 +23,7 @@ def random_records(rows=60):
 
 def random_network(bypass=True, trained=None, **more):
     weights = 0.3 * np.random.default_rng(1).normal(size=count_weights(len(LAGS), 3, 2, bypass=bypass))
-    return Network(pairs=LAGS.pairs, units=3, weights=weights, trained=trained or len(weights), **more)
+    return NarxNetwork(pairs=LAGS.pairs, units=3, weights=weights, trained=trained or len(weights), **more)
 
 
 def obvious_step(network, past):
@@ -88,7 +90,7 @@ def test_the_compiled_tanh_is_tanh():
 
 
 def test_pole_radius_is_the_largest_root():
-    network = Network.linear(Lags.each([[1], [1, 3]]), np.array([[0.0], [1.0], [0.9], [-0.5]]))
+    network = NarxNetwork.linear(Lags.each([[1], [1, 3]]), np.array([[0.0], [1.0], [0.9], [-0.5]]))
     assert network.pole_radius(1, 1) == pytest.approx(np.abs(np.roots([1, -0.9, 0, 0.5])).max())
 
 
@@ -98,7 +100,7 @@ def test_one_network_that_blows_up_hardly_moves_the_consensus():
 
 
 def first_order(pole, lag=1):
-    return Network.linear(Lags.each([[1], [lag]]), np.array([[0.0], [1.0], [pole]]))
+    return NarxNetwork.linear(Lags.each([[1], [lag]]), np.array([[0.0], [1.0], [pole]]))
 
 
 def test_the_fallback_takes_over_when_the_networks_blow_up():

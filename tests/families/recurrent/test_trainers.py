@@ -1,4 +1,6 @@
-"""The paper's two procedures, and what all five trainers make of awkward records."""
+"""The paper's two procedures, and what all trainers make of awkward records."""
+
+import re
 
 import numpy as np
 import pytest
@@ -12,21 +14,27 @@ from fnett.families.recurrent.esn import Esn
 from fnett.families.recurrent.fixed_feedback import NarxFixedFeedback
 from fnett.families.recurrent.lags import Lags
 from fnett.families.recurrent.narx import Narx
+from fnett.families.recurrent.state_space.trainer import StateSpace
 from tests.recurrent_cases import fit, generated, nrmse, records, resonate
 
-ALL = pytest.mark.parametrize(
-    "trainer",
-    [Narx(networks=3), NarxFixedFeedback(epochs=5), NarxClassic(epochs=5), Esn(units=30), Arx()],
-    ids=lambda trainer: trainer.name,
-)
+TRAINERS = [
+    StateSpace(networks=3),
+    Narx(networks=3),
+    NarxFixedFeedback(epochs=3),
+    NarxClassic(epochs=3),
+    Esn(units=30),
+    Arx(),
+]
+ALL = pytest.mark.parametrize("trainer", TRAINERS, ids=lambda trainer: trainer.name)
 U = np.random.default_rng(0).normal(size=60)
 Y = resonate(U)
 
 
 def test_fixed_feedback_leaves_exactly_the_feedback_weights_and_costs_less():
     train, test = generated(OneLinkArm(steps=800)), generated(OneLinkArm(steps=300, seed=1))
-    fixed, classic = (fit(kind(lags=(1, 2)), train) for kind in (NarxFixedFeedback, NarxClassic))
-    brief = fit(NarxFixedFeedback(lags=(1, 2), epochs=1), train)
+    given = {"lags": (1, 2), "units": 10, "feedback_scale": 1.0}
+    fixed, classic = (fit(kind(**given), train) for kind in (NarxFixedFeedback, NarxClassic))
+    brief = fit(NarxFixedFeedback(**given, epochs=1), train)
     after, before = (result.model.describe(["u", "y"])[1] for result in (fixed, brief))
     assert list(after["weight"] == before["weight"]) == list(after["from"].str.startswith("y(k-"))
     assert (fixed.model.parameters, classic.model.parameters) == (41, 61)
@@ -34,6 +42,26 @@ def test_fixed_feedback_leaves_exactly_the_feedback_weights_and_costs_less():
     assert fixed.figures["work"] < 0.8 * classic.figures["work"]
     assert nrmse(classic.model, test) < 0.05
     assert nrmse(fixed.model, test) < 0.3
+
+
+def test_the_scale_of_the_fixed_weights_is_chosen_from_the_training_rows():
+    train, test = generated(OneLinkArm(steps=500)), generated(OneLinkArm(steps=300, seed=1))
+    chosen, given = (
+        fit(NarxFixedFeedback(lags=(1, 2), units=10, feedback_scale=s), train) for s in ("auto", 3)
+    )
+    assert chosen.chosen["feedback_scale"] in (1, 0.3, 0.1)
+    assert nrmse(chosen.model, test) < 0.5 * nrmse(given.model, test)
+
+
+def test_a_printed_equation_keeps_the_digits_that_a_large_offset_needs():
+    data = records(U + 1.77e9, Y + U / 3)
+    model = fit(Arx(lags=2), data).model
+    constant, *terms = re.findall(r"([-+=] -?[\d.e+-]+) ?(?:(\w)\(k(-\d)?\))?", model.describe("uy")[0][-1])
+    printed = float(constant[0][1:]) + sum(
+        float(weight.replace(" ", "")) * data.values[30 + int(lag or 0), "uy".index(name)]
+        for weight, name, lag in terms
+    )
+    assert printed == pytest.approx(model.simulate(data, 2, horizon=1)[30, 0], abs=1e-5)
 
 
 @ALL
@@ -62,19 +90,20 @@ def test_too_few_rows_are_refused(trainer, rows):
         trainer.check(records(U[:rows], Y[:rows]))
 
 
-@ALL
+@pytest.fixture(scope="module", params=TRAINERS, ids=lambda trainer: trainer.name)
+def model(request):
+    return fit(request.param, records(U, Y)).model
+
+
 @pytest.mark.parametrize("warmup", [0, 1, 10])
-def test_outputs_after_the_warm_up_change_no_free_run(trainer, warmup):
-    model = fit(trainer, records(U, Y)).model
+def test_outputs_after_the_warm_up_change_no_free_run(model, warmup):
     changed = np.where(np.arange(60) < warmup, Y, 1e3)
     np.testing.assert_array_equal(
         model.simulate(records(U, changed), warmup), model.simulate(records(U, Y), warmup)
     )
 
 
-@ALL
-def test_nothing_passes_between_recordings_or_calls(trainer):
-    model = fit(trainer, records(U, Y)).model
+def test_nothing_passes_between_recordings_or_calls(model):
     alone = model.simulate(records(U, Y), 3)
     both = model.simulate(records(np.append(80 + U, U), np.append(80 + Y, Y), np.arange(120) == 60), 3)
     np.testing.assert_allclose(both[60:], alone, rtol=1e-12)

@@ -1,11 +1,13 @@
-"""What a trained network's Kalman filter and its powers need to know of the training runs."""
+"""The last settings of a trained network: its Kalman filter, its powers' reach and its running sums."""
 
 import numpy as np
 
 from fnett.arrays import Floats
+from fnett.data.records import Records
 from fnett.families.recurrent.state_space.network import StateNetwork
 from fnett.families.recurrent.state_space.shooting import Shooting, mean_square
 from fnett.families.recurrent.training import SMALLEST_ERROR
+from fnett.families.recurrent.validation import warm_rows
 
 _GUESSES = 8
 """Starting states to try. One is enough for a linear model, whose filter has no wrong branch."""
@@ -30,6 +32,20 @@ def calibrated(training: Shooting) -> StateNetwork:
         prior=np.cov(x.T, bias=True).reshape(states, states) + 1e-6 * np.eye(states),
     )
     return network.changed(noise=_best_noise(network, training))
+
+
+def balanced(network: StateNetwork, scaled: Records) -> StateNetwork:
+    """With each running sum's constant step set by least squares on the free run along the whole record.
+
+    A small error in it is hidden in short runs, and decides long ones.
+    """
+    if not network.integrated:
+        return network
+    runs = scaled.runs(warm_rows(scaled))
+    errors, steps = network.predict(scaled, runs) - scaled.outputs[runs.rows], runs.rows - runs.origins
+    mixing, slopes = network.mixing.copy(), steps @ errors / max(float(np.sum(steps**2.0)), 1.0)
+    mixing[network.inner : network.states, network.hidden.shape[1] - 1] -= slopes[list(network.integrated)]
+    return network.changed(mixing=mixing)
 
 
 def _best_noise(network: StateNetwork, training: Shooting) -> Floats:

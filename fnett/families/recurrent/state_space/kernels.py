@@ -11,6 +11,8 @@ from fnett.families.recurrent.state_space.units import RAMP, SQUARE, TANH
 from fnett.interfaces.dynamic import CEILING
 
 _NETWORK = "f8[:, ::1], f8[:, ::1], f8[:, ::1], f8[:, ::1]"
+_DRIFT_ROWS = 20.0
+"""The time constant of the errors' recent mean. What is slower than this counts as drift."""
 _FORGOTTEN = 1e-12
 """A derivative by the starting state is dropped below this, as numbers near underflow are slow."""
 
@@ -92,8 +94,8 @@ def run(
 
 
 @kernel(
-    f"void({_NETWORK}, f8[:, ::1], i8[::1], f8[:, ::1], f8[:, ::1], i8, f8[:, ::1], f8[:, ::1],"
-    " f8[:, :, ::1])"
+    f"void({_NETWORK}, f8[:, ::1], i8[::1], f8[:, ::1], f8[:, ::1], f8, i8, f8[:, ::1],"
+    " f8[:, ::1], f8[:, :, ::1])"
 )
 def differentiate(
     mixing: Floats,
@@ -104,6 +106,7 @@ def differentiate(
     segments: Ints,
     path: Floats,
     errors: Floats,
+    drift: float,
     begin: int,
     carried: Floats,
     jacobian: Floats,
@@ -113,7 +116,8 @@ def differentiate(
 
     Its columns are the derivatives by the starting state, the error itself, and, if there is room, the
     derivatives by `mixing` and `hidden`. `carried` holds the state's derivatives from call to call:
-    dx(k+1) = df/dx dx(k) + df/dw. `coupling[s]` gains segment s's products of the first columns with all.
+    dx(k+1) = df/dx dx(k) + df/dw, and below them the means for `remove_drift` with the share `drift`.
+    `coupling[s]` gains segment s's products of the first columns with all.
     """
     outputs, (units, width), columns = len(limits), hidden.shape, jacobian.shape[1]
     states, size = len(mixing) - outputs, mixing.shape[1]
@@ -147,6 +151,7 @@ def differentiate(
         for i in range(states):
             for c in range(columns):
                 carried[i, c] = new[i, c]
+        for i in range(len(carried)):
             for j in range(states):
                 if abs(carried[i, j]) < _FORGOTTEN:
                     carried[i, j] = 0.0
@@ -156,12 +161,27 @@ def differentiate(
             counts = 0.0 if _is_censored(out[states + o], measured, limits[o, 0], limits[o, 1]) else 1.0
             for c in range(columns):
                 jacobian[at, c] = counts * new[states + o, c]
+            for c in range(columns if drift else 0):
+                mean = carried[states + o, c]
+                carried[states + o, c] += (jacobian[at, c] - mean) / _DRIFT_ROWS
+                jacobian[at, c] -= drift * mean
             jacobian[at, states] = errors[row, o]
             for j in range(states):
                 a = jacobian[at, j]
                 if a != 0:
                     for c in range(columns):
                         coupling[segment, j, c] += a * jacobian[at, c]
+
+
+@kernel("void(f8[:, ::1], i8[::1], f8)")
+def remove_drift(errors: Floats, segments: Ints, share: float) -> None:
+    """Take `share` of their recent mean from the errors of each segment."""
+    for o in range(errors.shape[1]):
+        mean = 0.0
+        for row in range(len(errors)):
+            if row and segments[row] != segments[row - 1]:
+                mean = 0.0
+            errors[row, o], mean = errors[row, o] - share * mean, mean + (errors[row, o] - mean) / _DRIFT_ROWS
 
 
 @kernel(f"f8({_NETWORK}, f8[::1], f8[:, ::1], i8, f8[::1], f8[:, ::1], f8[:, ::1])")

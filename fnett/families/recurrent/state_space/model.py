@@ -13,7 +13,6 @@ from fnett.families.recurrent.ensemble import Ensemble
 from fnett.families.recurrent.state_space.network import WINDOW, StateNetwork
 from fnett.families.recurrent.state_space.stepping import Stack, StateStepper, c_source
 from fnett.families.recurrent.state_space.units import UNIT_NAMES
-from fnett.interfaces.dynamic import CEILING
 from fnett.interfaces.model import Names
 
 
@@ -85,11 +84,7 @@ class StateSpaceModel(Ensemble):
             for name, d in zip(names, first.delays, strict=False)
             if d
         ]
-        scale, offset = self.scaler.scale[self.inputs :], self.scaler.offset[self.inputs :]
-        for (output, side), limit in np.ndenumerate(first.limits):
-            if abs(limit) < CEILING:
-                value = limit * scale[output] + offset[output]
-                lines.append(f"{outputs[output]} is never {('below', 'above')[side]} {value:.6g}.")
+        lines += self.limit_lines(first.limits, names)
         lines.append("The weights act on inputs and outputs in their own units.")
         return lines, pd.concat(tables, ignore_index=True)[["network", "from", "to", "weight"]]
 

@@ -36,6 +36,8 @@ class StateNetwork(Stored):
     """The covariance of the states in training."""
     integrated: tuple[int, ...] = ()
     """Outputs that are running sums. Each is one of the last states, which nothing else depends on."""
+    affine: bool = False
+    """Whether the units see only the states, so that the inputs act linearly, as a force or a flow does."""
 
     @model_validator(mode="after")
     def _shapes_agree(self) -> Self:
@@ -64,10 +66,11 @@ class StateNetwork(Stored):
 
     @property
     def free(self) -> Bools:
-        """Which of the `weights` training may change: all but those that make a state a running sum."""
+        """Which of the `weights` training may change: all but those that `integrated` and `affine` fix."""
         mixing, hidden = np.ones(self.mixing.shape, bool), np.ones(self.hidden.shape, bool)
         mixing[:, self.inner : self.states] = hidden[:, self.inner : self.states] = False
         mixing[[self.states + output for output in self.integrated]] = False
+        hidden[:, self.states : -1] = not self.affine
         return np.append(mixing, hidden)
 
     @property

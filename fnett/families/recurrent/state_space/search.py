@@ -13,34 +13,50 @@ from typing import Self
 import numpy as np
 
 from fnett.arrays import Floats
-from fnett.data.records import Records
 from fnett.data.series.stability import SHORT_RUN as UNSTABLE_RUN
 from fnett.families.recurrent.ensemble import consensus
 from fnett.families.recurrent.least_squares import estimate_delays
 from fnett.families.recurrent.state_space.calibration import calibrated
-from fnett.families.recurrent.state_space.shooting import Segments, Shooting
+from fnett.families.recurrent.state_space.shooting import (
+    Segments,
+    Shooting,
+    mean_square,
+    output_steps,
+    oversampling,
+)
 from fnett.families.recurrent.state_space.subspace import Subspace
 from fnett.families.recurrent.state_space.units import CUBE, RAMP, SQUARE, TANH
 from fnett.families.recurrent.training import SHORT_RUN, Work
-from fnett.families.recurrent.validation import Fold, HeldOut, affordable
+from fnett.families.recurrent.validation import SAMPLE_ROWS, Fold, FoldErrors, affordable
 from fnett.interfaces.trainer import OnStep
 from fnett.numerics.threads import each
 
+LONG_RUN = 1500
+"""The search trains on no longer runs, as their error is too rugged to start on."""
 _ORDERS = (1, 2, 3, 4, 6, 8, 12)
-_MIXED, _OTHER_KINDS = (RAMP, TANH), ((RAMP,), (TANH,), (CUBE, SQUARE))
+_MIXED, _POWERS = (RAMP, TANH), (CUBE, SQUARE)
 _FIRST_RIDGE = 2.0
 _LINEAR_STEPS, _BENT_STEPS, _FOLD_STEPS = 15, 45, 15
 """More steps gain little, and several short trainings find a better minimum than one long one."""
 _STARTS = 2
 """For each structure, as about one start in four ends in a poor minimum."""
 _EARNED = 0.9
-"""A delay or a short horizon must cut the held-out error to this share."""
-_SLOW_POLE, _SLOW_STEPS = 0.99, 0.3
-"""An output may be a running sum if the plant has such a pole, and its steps are this share of its spread."""
-_MOST_WEIGHTS = 600
-"""A step of training costs their square for each row."""
-_BUDGET = 1.5e11
-"""Multiply-adds after which no more changes are tried. A count, unlike a clock, keeps runs repeatable."""
+"""Held-out errors differ by more than chance if one is under this share of the other."""
+_STATE_COST = (0.02, 0.08)
+"""The share of the expected squared error that each state must save: in a linear model, and in a network,
+whose spare states do harm far from the training rows."""
+_SLOW_SHARE = 0.25
+"""A share of the squared error that is worth a noise model."""
+_SLOWEST_UNDER_DRIFT = 150
+"""A time constant in rows. It is several times what counts as drift."""
+_SMOOTH_STEPS = 0.15
+"""A running sum's steps are under this share of its spread, unless noise hides it."""
+_TIME_CONSTANTS = 3.0
+"""A pole may be 1 if a run lasts fewer of its time constants."""
+_SUM_ALLOWANCE = 0.7
+"""An exact sum may double the squared error in training, as a pole near 1 is wrong in any longer run."""
+_BUDGET = 7e10
+"""Multiply-adds that the search may spend. A count, unlike a clock, keeps runs repeatable."""
 
 
 @dataclass(frozen=True)
@@ -49,16 +65,19 @@ class Structure:
 
     states: int
     delays: tuple[int, ...]
-    horizon: int | None
-    """The length of the runs that it is trained on. None is whole stretches."""
+    horizon: int
+    """The greatest length of the runs that it is trained on."""
     integrated: tuple[int, ...] = ()
+    drifts: bool = False
+    """Whether training allows for a slow disturbance."""
     units: int = 0
     kinds: tuple[int, ...] = ()
     ridge: float = 0.0
+    affine: bool = False
 
     @property
     def linear(self) -> Self:
-        return replace(self, units=0, kinds=(), ridge=0.0)
+        return replace(self, units=0, kinds=(), ridge=0.0, affine=False)
 
     def weights(self, outputs: int) -> int:
         width = self.states + len(self.delays) + 1
@@ -75,6 +94,11 @@ class Candidate:
     def of(cls, structure: Structure, training: Shooting) -> Self:
         return cls(structure, training, training.criterion)
 
+    @property
+    def rank(self) -> float:
+        """Among candidates of its own sort, linear or not. The least is the best."""
+        return self.criterion + _STATE_COST[bool(self.structure.units)] * self.structure.states
+
 
 class StructureSearch:
     """Finds a `linear` model, climbs a ladder of orders with units, then changes one thing at a time."""
@@ -85,52 +109,85 @@ class StructureSearch:
         self.tried: dict[Structure, list[Candidate]] = {}
         self.work = Work()
         self._subspaces = functools.cache(functools.partial(Subspace.several, self.sample))
-        self._held_out: dict[Structure, HeldOut] = {}
+        self._held_out: dict[Structure, FoldErrors] = {}
 
     def orders(self, states: int | None) -> list[int]:
         return [states] if states else [order + len(self.limits) - 1 for order in _ORDERS]
 
-    def linear(self, states: int | None) -> Structure:
-        """The best linear structure. Its delays, horizon and running sums serve the networks too."""
+    def linear(self, states: int | None, units: int | None) -> Structure:
+        """The best linear structure. Its delays, running sums and allowance for drift serve networks too."""
         inputs, orders = self.sample.inputs, self.orders(states)
-        horizon = UNSTABLE_RUN if self.unstable else None if inputs else SHORT_RUN
-        best = self._climb(Structure(0, (0,) * inputs, horizon), orders, patience=3)
+        horizon = UNSTABLE_RUN if self.unstable else LONG_RUN if inputs else SHORT_RUN
+        small = Structure(states or len(self.limits) + 2, (0,) * inputs, horizon)
         delays = tuple(delay - 1 if delay > 2 else 0 for delay in estimate_delays(self.sample))
         if any(delays):
-            delayed = self._climb(replace(best, delays=delays), orders, patience=2)
-            best = self._better(delayed, best, _EARNED if delayed.states >= best.states else 1 / _EARNED)
-        if horizon is not None:
-            return best
-        steps = np.diff(self.sample.outputs, axis=0)[self.sample.ages[1:] > 0]
-        slow = tuple(np.flatnonzero(steps.std(axis=0) < _SLOW_STEPS).tolist())
-        radius = max(
-            self.best(replace(best, states=order)).training.network.pole_radius()
-            for order in {best.states, orders[0]}
-        )
-        if 0 < len(slow) <= orders[-1] and radius > _SLOW_POLE:
-            summing = self._climb(
-                replace(best, integrated=slow), [n for n in orders if n >= len(slow)], patience=2
-            )
-            best = self._better(summing, best, 1.0)
-        return self._better(replace(best, horizon=2 * SHORT_RUN), best, _EARNED)
+            prompt, late = (self._climb(first, orders) for first in (small, replace(small, delays=delays)))
+            share = _EARNED if late.states >= prompt.states else 1 / _EARNED
+            small = replace(small, delays=self._better(late, prompt, share).delays)
+        if horizon == LONG_RUN:
+            radius = self.best(small).training.network.pole_radius()
+            if self._drifts(small, units):
+                small = self._better(replace(small, drifts=True), small, 1 / _EARNED)
+            if radius > 1 - _TIME_CONSTANTS / min(self.sample.typical_length, LONG_RUN):
+                small = replace(small, integrated=self._running_sums(small, units))
+        return self._climb(small, [order for order in orders if order >= len(small.integrated)])
 
-    def bend(self, linear: Structure, states: int | None, units: int | None, ridge: float | None) -> None:
-        """Search for whichever of these is None."""
-        first = replace(
-            linear,
-            units=units or 2 + 2 * len(self.limits),
-            kinds=_MIXED,
-            ridge=_FIRST_RIDGE if ridge is None else ridge,
+    def _running_sums(self, small: Structure, units: int | None) -> tuple[int, ...]:
+        """The smooth outputs of a plant with a pole near 1, if exact sums fit about as well."""
+        smooth = tuple(np.flatnonzero(output_steps(self.sample) < _SMOOTH_STEPS).tolist())
+        if not 0 < len(smooth) <= small.states:
+            return ()
+        free = small if units == 0 else self._first_bent(small, None, None)
+        # With states to spare, the linear start may hold a second slow pole, which training keeps.
+        orders = [order for order in (small.states - 1, small.states) if order >= len(smooth)]
+        summing = self._climb(replace(free, integrated=smooth), orders)
+        lost = self.best(summing).criterion - self.best(free).criterion
+        return smooth if lost < _SUM_ALLOWANCE else ()
+
+    def _drifts(self, small: Structure, units: int | None) -> bool:
+        """Whether a small model's errors are largely slow, and a few units do not explain them away."""
+
+        def slow_error(structure: Structure) -> float:
+            training = self.best(structure).training
+            return training.error - mean_square(training.without_drift(training.errors))
+
+        if slow_error(small) < _SLOW_SHARE * self.best(small).training.error:
+            return False
+        if units == 0:
+            return True
+        bent = self._first_bent(small, None, None)
+        left = self.best(bent).training.error
+        return (
+            left > _SLOW_SHARE * self.best(small).training.error or slow_error(bent) > 2 * _SLOW_SHARE * left
         )
+
+    def _first_bent(self, linear: Structure, units: int | None, ridge: float | None) -> Structure:
+        ridge = _FIRST_RIDGE if ridge is None else ridge
+        # Spare units help training out of poor minima, and only a long record can afford them.
+        usual = 6 if self.sample.outputs.size / oversampling(self.sample) > SAMPLE_ROWS / 2 else 4
+        return replace(linear, units=units or usual, kinds=_MIXED, ridge=ridge)
+
+    def bend(self, linear: Structure, states: int | None, units: int | None, ridge: float | None) -> bool:
+        """Search for whichever of these is None. False if no network promises more than the linear model."""
+        first, bar = self._first_bent(linear, units, ridge), self.best(linear).criterion
+        self.tried = {
+            s: found for s, found in self.tried.items() if replace(s.linear, states=linear.states) == linear
+        }
         orders = [order for order in self.orders(states) if order >= len(linear.integrated)]
-        self._climb(first, orders, patience=2, at_least=linear.states)
+        best = self._climb(first, orders)
+        if self.best(best).criterion > bar and self._can_afford(first):
+            self.best(first)
+        if min(candidate.criterion for candidate in self.ranked()) > bar:
+            return False
 
         def vary(**change: object) -> bool:
             leader = self.ranked()[0]
             changed = replace(leader.structure, **change)  # type: ignore[arg-type]
-            return self._can_afford(changed) and self.best(changed).criterion < leader.criterion
+            return self._can_afford(changed) and self.best(changed).rank < leader.rank
 
-        for kinds in _OTHER_KINDS:
+        if self.sample.inputs:
+            vary(affine=True)
+        for kinds in (_POWERS, (RAMP,), (TANH,)):
             vary(kinds=kinds)
         if units is None:
             while vary(units=2 * self.ranked()[0].structure.units):
@@ -138,6 +195,7 @@ class StructureSearch:
             vary(units=max(self.ranked()[0].structure.units // 2, 1))
         if ridge is None and not vary(ridge=_FIRST_RIDGE / 4):
             vary(ridge=_FIRST_RIDGE * 4)
+        return True
 
     def restart(self, structures: int) -> None:
         """Give the leading structures more starts."""
@@ -146,21 +204,27 @@ class StructureSearch:
                 self._train(structure)
 
     def ranked(self) -> list[Candidate]:
-        """All networks with units, the best first."""
+        """The networks with units, the best first."""
         bent = [c for structure, found in self.tried.items() if structure.units for c in found]
-        return sorted(bent, key=lambda candidate: candidate.criterion)
+        bent.sort(key=lambda candidate: candidate.rank)
+        # A plant that powers fit best is likely a polynomial, which other units cannot follow beyond training.
+        return (
+            [c for c in bent if c.structure.kinds == _POWERS] if bent[0].structure.kinds == _POWERS else bent
+        )
 
     def best(self, structure: Structure) -> Candidate:
         if structure not in self.tried:
             self._train(structure)
         return min(self.tried[structure], key=lambda candidate: candidate.criterion)
 
-    def held_out(self, candidates: Sequence[Candidate]) -> list[HeldOut]:
+    def held_out(self, candidates: Sequence[Candidate]) -> list[FoldErrors]:
         """The errors of the first candidate and of all together, once trained on each fold alone."""
 
         def errors(job: tuple[Fold, Candidate]) -> tuple[Floats, Work]:
             fold, candidate = job
-            training = self.retrained(candidate, self.sample, _FOLD_STEPS, fold).training
+            structure = candidate.structure
+            segments = Segments.cut(self.sample, structure.delays, structure.horizon, fold.fitted)
+            training = self.retrained(candidate, segments, _FOLD_STEPS).training
             return fold.all_errors(calibrated(training)), training.work
 
         done = list(each(errors, [(fold, candidate) for fold in self.folds for candidate in candidates]))
@@ -168,42 +232,53 @@ class StructureSearch:
         by_fold = np.array([found for found, _ in done]).reshape(
             len(self.folds), len(candidates), *done[0][0].shape
         )
-        first = HeldOut(self.folds, list(by_fold[:, 0]))
-        return [first, HeldOut(self.folds, [consensus(found)[0] for found in by_fold])]
+        first = FoldErrors(self.folds, list(by_fold[:, 0]))
+        return [first, FoldErrors(self.folds, [consensus(found)[0] for found in by_fold])]
 
-    def linear_held_out(self, structure: Structure) -> HeldOut:
+    def linear_held_out(self, structure: Structure) -> FoldErrors:
         if structure not in self._held_out:
             self._held_out[structure] = self.held_out([self.best(structure)])[0]
         return self._held_out[structure]
 
-    def retrained(
-        self, candidate: Candidate, scaled: Records, steps: int, fold: Fold | None = None
-    ) -> Candidate:
-        """The candidate after more steps, on other rows."""
+    def retrained(self, candidate: Candidate, segments: Segments, steps: int) -> Candidate:
+        """The candidate after more steps, on other runs."""
         structure = candidate.structure
-        segments = Segments.cut(scaled, structure.delays, structure.horizon, fold.fitted if fold else None)
-        training = Shooting(calibrated(candidate.training), segments, Work())
-        training.descend(steps, structure.ridge, stable=not structure.units and not self.unstable)
+        training = Shooting(calibrated(candidate.training), segments, Work(), drifts=structure.drifts)
+        training.descend(steps, structure.ridge, largest_pole=self._largest_pole(structure))
         return Candidate.of(structure, training)
 
     def _better(self, challenger: Structure, holder: Structure, share: float) -> Structure:
         wins = self.linear_held_out(challenger).score < share * self.linear_held_out(holder).score
         return challenger if wins else holder
 
-    def _can_afford(self, structure: Structure) -> bool:
-        return self.work.done < _BUDGET and structure.weights(len(self.limits)) <= _MOST_WEIGHTS
+    def _largest_pole(self, structure: Structure) -> float:
+        """What a linear model may have. Under drift a slower one would take a disturbance for its state."""
+        if structure.units or self.unstable:
+            return math.inf
+        return 1 - structure.drifts / (_SLOWEST_UNDER_DRIFT * oversampling(self.sample))
 
-    def _climb(self, first: Structure, orders: Sequence[int], patience: int, at_least: int = 0) -> Structure:
-        """Raise the order, beyond `at_least`, until `patience` in a row have done no better."""
+    def _can_afford(self, structure: Structure) -> bool:
+        steps = _STARTS * _BENT_STEPS if structure.units else _LINEAR_STEPS
+        cost = steps * self.sample.outputs.size * structure.weights(len(self.limits)) ** 2
+        return self.work.done + cost < _BUDGET
+
+    def _climb(self, first: Structure, orders: Sequence[int]) -> Structure:
+        """Raise the order until several in a row have gained nothing.
+
+        A network gains only if it also beats the linear model of its order. Linear models are quick to train,
+        and so get more chances: two orders may pass before a further resonance pays.
+        """
         best, failures = replace(first, states=orders[0]), 0
         self.best(best)
         for order in orders[1:]:
             structure = replace(first, states=order)
-            if (failures >= patience and order > at_least) or not self._can_afford(structure):
+            too_far = failures == 2 or order > best.states + 4 if first.units else failures == 3
+            if too_far or not self._can_afford(structure):
                 break
             failures += 1
-            if self.best(structure).criterion < self.best(best).criterion:
-                best, failures = structure, 0
+            if (found := self.best(structure)).rank < self.best(best).rank:
+                best = structure
+                failures *= bool(first.units) and found.criterion > self.best(structure.linear).criterion
         return best
 
     def _train(self, structure: Structure) -> None:
@@ -214,18 +289,19 @@ class StructureSearch:
 
     def _straight(self, structure: Structure) -> Candidate:
         """The subspace estimate that runs best along the rows, trained."""
-        segments, stable = (
-            Segments.cut(self.sample, structure.delays, structure.horizon),
-            not self.unstable,
-        )
+        segments = Segments.cut(self.sample, structure.delays, structure.horizon)
+        largest = self._largest_pole(structure)
         work, inner = Work(), structure.states - len(structure.integrated)
         starts = [
-            s.network(inner, self.limits, stable=stable)
+            s.network(inner, self.limits, largest)
             for s in self._subspaces(structure.delays, structure.integrated)
         ]
-        training = min((Shooting(start, segments, work) for start in starts), key=lambda start: start.error)
+        training = min(
+            (Shooting(start, segments, work, drifts=structure.drifts) for start in starts),
+            key=lambda start: start.error,
+        )
         training.whiten()
-        training.descend(_LINEAR_STEPS, stable=stable)
+        training.descend(_LINEAR_STEPS, largest_pole=largest)
         training.whiten()
         return Candidate.of(structure, training)
 
@@ -234,7 +310,13 @@ class StructureSearch:
 
         def train(rng: np.random.Generator) -> Candidate:
             training = linear.branch()
-            training.bend(np.resize(structure.kinds, structure.units), _BENT_STEPS, structure.ridge, rng)
+            training.bend(
+                np.resize(structure.kinds, structure.units),
+                _BENT_STEPS,
+                structure.ridge,
+                rng,
+                affine=structure.affine,
+            )
             return Candidate.of(structure, training)
 
         return each(train, self.rng.spawn(_STARTS))

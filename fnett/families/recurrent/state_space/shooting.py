@@ -18,10 +18,15 @@ from fnett.numerics.ridge import solve_ridge
 _BLOCK_ROWS = 256
 _ROWS_PER_ERROR = 8
 """Neighbouring errors of a free run are alike, so this many count as one against the penalties."""
+_USUAL_STEP = 0.03
+"""Outputs that move less than this share of their spread in a row are sampled faster than they need be."""
+_MOST_OVERSAMPLING, _FEWEST_ERRORS = 30, 100
 _START_RIDGE = 0.1
 """The pull of a starting state toward the mean. It is weak, as records often start from rest."""
 _LINEAR_RIDGE = 0.01
 """The pull of the linear part toward where it was. It only holds the states' basis, which no error shows."""
+_DRIFT_SHARE = 0.9
+"""Of the errors' recent mean, this is put down to a disturbance. The rest keeps the model's level right."""
 _BIAS_SPREAD = 0.7
 """New units bend within the range that the states, whose variance is 1, mostly stay in."""
 _READOUT_STEPS = 4
@@ -32,6 +37,18 @@ _EXACT = 1e-12
 """A mean squared error below this is rounding, and earns no larger model."""
 _PATIENCE, _TOLERANCE = 5, 0.01
 """Training ends when so many steps together gain less than this share of the error."""
+
+
+def output_steps(scaled: Records) -> Floats:
+    """How far each output usually moves from one row to the next."""
+    steps = np.diff(scaled.outputs, axis=0)[scaled.ages[1:] > 0]
+    return np.asarray(np.sqrt((steps**2).mean(axis=0)))
+
+
+def oversampling(scaled: Records) -> float:
+    """How many rows tell as much as one row of a usual record. It is at least 1."""
+    most = min(_MOST_OVERSAMPLING, len(scaled) / (_ROWS_PER_ERROR * _FEWEST_ERRORS))
+    return max(min(_USUAL_STEP / (float(output_steps(scaled).max()) + 1e-12), most), 1.0)
 
 
 @dataclass(frozen=True)
@@ -46,30 +63,42 @@ class Segments:
     """For each training row, its segment."""
     origins: Ints
     """For each segment, its first row in the record."""
+    rows_per_error: float
 
     @classmethod
     def cut(
-        cls, scaled: Records, delays: tuple[int, ...], horizon: int | None, fitted: Bools | None = None
+        cls,
+        scaled: Records,
+        delays: tuple[int, ...],
+        horizon: int | None,
+        fitted: Bools | None = None,
+        warmup: int = 0,
     ) -> Self:
-        """Runs of at most `horizon` rows, over the `fitted` rows whose delayed inputs are known."""
-        rows = scaled.rows_with_past(max(delays, default=0))
+        """Runs of at most `horizon` rows, over the `fitted` rows whose delayed inputs are known.
+
+        The first `warmup` of those in a stretch serve only to find the state.
+        """
+        rows = scaled.rows_with_past(max(delays, default=0) + warmup)
         if fitted is not None and fitted[rows].any():
             rows = rows[fitted[rows]]
         origins, numbers = np.unique(scaled.runs(rows, horizon).origins, return_inverse=True)
         signals = delayed(scaled, delays)
-        return cls(scaled, signals, signals[rows], numbers, origins)
+        return cls(scaled, signals, signals[rows], numbers, origins, _ROWS_PER_ERROR * oversampling(scaled))
 
 
 class Shooting:
     """Minimises n log(mean squared error) + penalties over a network's weights and the starting states.
 
     The starting states are eliminated from the normal equations (a Schur complement) and follow the weights
-    linearly, so a step costs the same for any number of segments.
+    linearly, so a step costs the same for any number of segments. If the record `drifts`, the slow part of
+    the errors counts less, which is a noise model in the manner of Box and Jenkins.
     """
 
-    def __init__(self, network: StateNetwork, segments: Segments, work: Work) -> None:
-        self.network, self.segments, self.work = network, segments, work
-        self.count = len(segments.signals) * len(network.limits) / _ROWS_PER_ERROR
+    def __init__(
+        self, network: StateNetwork, segments: Segments, work: Work, *, drifts: bool = False
+    ) -> None:
+        self.network, self.segments, self.work, self.drifts = network, segments, work, drifts
+        self.count = len(segments.signals) * len(network.limits) / segments.rows_per_error
         self.loss, self._curvature, self._penalties = math.inf, np.zeros((1, 1)), np.zeros(1)
         tracked = network.track(segments.all_signals, spans_to(segments.scaled, segments.origins))
         self.starts = tracked[segments.origins, : network.states]
@@ -90,7 +119,15 @@ class Shooting:
 
     def _run(self, network: StateNetwork, starts: Floats) -> tuple[Floats, Floats]:
         self.work.done += len(self.segments.signals) * (network.mixing.size + network.hidden.size)
-        return network.run(self.segments.signals, self.segments.numbers, starts)
+        path, errors = network.run(self.segments.signals, self.segments.numbers, starts)
+        return path, self.without_drift(errors) if self.drifts else errors
+
+    def without_drift(self, errors: Floats) -> Floats:
+        from fnett.families.recurrent.state_space.kernels import remove_drift
+
+        errors = errors.copy()
+        remove_drift(errors, self.segments.numbers, _DRIFT_SHARE)
+        return errors
 
     def products(self, weights: int) -> tuple[Floats, Floats]:
         """With J = [d/d start, error, d/d weights]: J'J, and its first rows for each segment."""
@@ -99,18 +136,18 @@ class Shooting:
         states, outputs, signals = self.network.states, len(self.network.limits), self.segments.signals
         columns = states + 1 + weights
         products, coupling = np.zeros((columns, columns)), np.zeros((len(self.starts), states, columns))
-        carried, jacobian = np.zeros((states, columns)), np.empty((_BLOCK_ROWS * outputs, columns))
+        carried, jacobian = np.zeros((states + outputs, columns)), np.empty((_BLOCK_ROWS * outputs, columns))
         given = (*self.network.arrays, signals, self.segments.numbers, self.path, self.errors)
         for begin in range(0, len(signals), _BLOCK_ROWS):
             block = jacobian[: (len(signals) - begin) * outputs]
-            differentiate(*given, begin, carried, block, coupling)
+            differentiate(*given, _DRIFT_SHARE * self.drifts, begin, carried, block, coupling)
             products += block.T @ block
         self.work.done += len(signals) * columns * (states * (states + outputs) + outputs * columns / 2)
         return products, coupling
 
     def _eliminate(self, weights: int) -> tuple[Floats, Floats, float]:
         """[error, weights]'s products without the starts, how the starts follow each, and their own gain."""
-        states, variance = self.network.states, _ROWS_PER_ERROR * self.error
+        states, variance = self.network.states, self.segments.rows_per_error * self.error
         with np.errstate(over="ignore", invalid="ignore"):
             products, coupling = self.products(weights)
             if not products.trace() < 1e100:  # a chaotic run's derivatives overflow
@@ -129,13 +166,14 @@ class Shooting:
         self.starts = np.where(np.bincount(self.segments.numbers, gains)[:, None] > 0, moved, self.starts)
         self.path, self.errors = self._run(self.network, self.starts)
 
-    def bend(self, kinds: Ints, steps: int, ridge: float, rng: np.random.Generator) -> None:
+    def bend(self, kinds: Ints, steps: int, ridge: float, rng: np.random.Generator, *, affine: bool) -> None:
         """Add units that point in random directions and have no effect as yet, and train."""
         network, width = self.network, self.network.hidden.shape[1]
-        hidden = rng.normal(size=(len(kinds), width)) / math.sqrt(max(width - 1 - len(network.integrated), 1))
+        seen = np.arange(width) < network.inner
+        seen[network.states : -1] = not affine
+        hidden = rng.normal(size=(len(kinds), width)) * seen / math.sqrt(max(seen.sum(), 1))
         hidden[:, -1] = _BIAS_SPREAD * rng.normal(size=len(kinds))
-        hidden[:, network.inner : network.states] = 0
-        self.network = network.changed(
+        self.network = network.model_copy(update={"affine": affine}).changed(
             mixing=np.pad(network.mixing, ((0, 0), (0, len(hidden)))),
             hidden=np.vstack([network.hidden, hidden]),
             shapes=np.vstack([network.shapes, np.column_stack([kinds, np.full(len(kinds), 1e3)])]),
@@ -149,11 +187,11 @@ class Shooting:
         return np.asarray(np.sqrt((moves**2).sum(axis=0) / max(len(moves), 1)).clip(1e-6, 1.0))
 
     def descend(
-        self, steps: int, ridge: float = 0.0, *, hold_units: bool = False, stable: bool = False
+        self, steps: int, ridge: float = 0.0, *, hold_units: bool = False, largest_pole: float = math.inf
     ) -> None:
         """Levenberg-Marquardt. A weight into a state is measured in that state's usual steps.
 
-        With `stable`, no step may take a pole of the linear part out of the unit circle.
+        No step may give the linear part a pole beyond `largest_pole`.
         """
         network, (units, width) = self.network, self.network.hidden.shape
         into = np.append(self.usual_steps(), np.ones(len(network.limits)))
@@ -171,7 +209,8 @@ class Shooting:
 
         def loss(x: Floats) -> float:
             moved, starts = network.with_weights(centre + sizes * x[:-1]), self.starts + follow @ (x - here)
-            if stable and x is not start and not (np.isfinite(x).all() and moved.pole_radius() <= 1):
+            bounded = largest_pole < math.inf and x is not start
+            if bounded and not (np.isfinite(x).all() and moved.pole_radius() <= largest_pole):
                 return math.inf
             path, errors = self._run(moved, starts)
             tried.clear()

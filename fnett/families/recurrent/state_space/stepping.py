@@ -8,7 +8,7 @@ import numpy as np
 
 from fnett import c99
 from fnett.arrays import Floats
-from fnett.families.recurrent.ensemble import C_CONSENSUS
+from fnett.families.recurrent.ensemble import C_CONSENSUS, consensus
 from fnett.families.recurrent.state_space.network import StateNetwork
 from fnett.families.recurrent.state_space.units import RAMP, SQUARE, TANH
 
@@ -46,10 +46,9 @@ class FilterState(NamedTuple):
 
 class StateStepper:
     def __init__(self, stack: Stack, window: int) -> None:
-        from fnett.families.recurrent.kernels import robust_mean
         from fnett.families.recurrent.state_space.kernels import advance_all
 
-        self.networks, self.window, self._kernels = stack.networks, window, (advance_all, robust_mean)
+        self.networks, self.window, self._kernel = stack.networks, window, advance_all
         first = stack.networks[0]
         mixing, hidden, shapes, noise = stack.arrays("mixing", "hidden", "shapes", "noise").values()
         self._arrays, self._outputs = (mixing, hidden, shapes, first.arrays[3], noise), len(first.limits)
@@ -63,14 +62,12 @@ class StateStepper:
         return self.advance(FilterState(beliefs, recent, delay), history)[0]
 
     def advance(self, state: FilterState, signals: Floats) -> tuple[FilterState, Floats]:
-        (beliefs, recent, blind), rows, (advance_all, robust_mean) = state, len(signals), self._kernels
+        (beliefs, recent, blind), rows = state, len(signals)
         if self._delays:
             recent, signals = self._delayed(recent, signals)
         beliefs, each = beliefs.copy(), np.empty((len(beliefs), rows, self._outputs))
-        advance_all(*self._arrays, signals, blind, beliefs, each)
-        found = np.empty((2, rows * self._outputs))
-        robust_mean(each.reshape(len(each), rows * self._outputs), found)
-        return FilterState(beliefs, recent, max(blind - rows, 0)), found[0].reshape(rows, self._outputs)
+        self._kernel(*self._arrays, signals, blind, beliefs, each)
+        return FilterState(beliefs, recent, max(blind - rows, 0)), consensus(each)[0]
 
     def _delayed(self, recent: Floats, signals: Floats) -> tuple[Floats, Floats]:
         """The new `recent` rows, and the signals with each input delayed."""

@@ -70,7 +70,7 @@ class Subspace:
         }
         return [cls(scaled, delays, integrated, *window) for window in sorted(windows)]
 
-    def network(self, inner: int, limits: Floats, *, stable: bool) -> StateNetwork:
+    def network(self, inner: int, limits: Floats, largest_pole: float) -> StateNetwork:
         """By least squares from one state to the next. States beyond those that were found do nothing."""
         inputs, states = len(self.delays), inner + len(self.integrated)
         now, following = (
@@ -80,8 +80,7 @@ class Subspace:
         targets = np.column_stack([now + (following - now) / self.stride, self.present[:, inputs:]])
         mixing = _regress(v, targets).T
         noise = ((v @ mixing.T - targets) ** 2).mean(axis=0) + 1e-12
-        if stable:
-            mixing[:inner, :inner] = _stabilised(mixing[:inner, :inner])
+        mixing[:inner, :inner] = _stabilised(mixing[:inner, :inner], largest_pole)
         for state, output in enumerate(self.integrated, inner):
             itself = np.eye(v.shape[1])[state]
             mixing[state], mixing[states + output] = mixing[states + output] + itself, itself
@@ -99,12 +98,14 @@ class Subspace:
         )
 
 
-def _stabilised(transition: Floats) -> Floats:
-    """With each pole outside the unit circle mirrored into it."""
+def _stabilised(transition: Floats, radius: float) -> Floats:
+    """With each pole outside the circle of this radius mirrored into it."""
     poles, modes = np.linalg.eig(transition)
-    if np.abs(poles).max(initial=0) <= 1:
+    if np.abs(poles).max(initial=0) <= radius:
         return transition
-    return np.asarray((modes * poles / np.maximum(np.abs(poles), 1) ** 2 @ np.linalg.pinv(modes)).real)
+    return np.asarray(
+        (modes * poles / np.maximum(np.abs(poles) / radius, 1) ** 2 @ np.linalg.pinv(modes)).real
+    )
 
 
 def _regress(known: Floats, wanted: Floats) -> Floats:

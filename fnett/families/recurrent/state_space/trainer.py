@@ -11,15 +11,24 @@ from fnett.data.records import Records
 from fnett.data.scaling import Scaler
 from fnett.errors import InputError
 from fnett.families.recurrent.narx import Narx
+from fnett.families.recurrent.narx_network import limits_array
+from fnett.families.recurrent.narx_search import NarxSearch
 from fnett.families.recurrent.saturation import saturation_limits
-from fnett.families.recurrent.search import NarxSearch
-from fnett.families.recurrent.state_space.calibration import calibrated
+from fnett.families.recurrent.state_space.calibration import balanced, calibrated
 from fnett.families.recurrent.state_space.model import StateSpaceModel
-from fnett.families.recurrent.state_space.search import Candidate, Structure, StructureSearch
+from fnett.families.recurrent.state_space.search import LONG_RUN, Candidate, Structure, StructureSearch
+from fnett.families.recurrent.state_space.shooting import Segments, oversampling
 from fnett.families.recurrent.trainer import DynamicTrainer, best_on_record, standardise
 from fnett.families.recurrent.training import check_size
-from fnett.families.recurrent.validation import ROUNDING, SAMPLE_ROWS, HeldOut, even_sample, make_folds
-from fnett.interfaces.dynamic import CEILING, Dynamic
+from fnett.families.recurrent.validation import (
+    AS_GOOD,
+    ROUNDING,
+    SAMPLE_ROWS,
+    FoldErrors,
+    even_sample,
+    make_folds,
+)
+from fnett.interfaces.dynamic import Dynamic
 from fnett.interfaces.trainer import Fit, OnStep
 from fnett.numerics.threads import each
 
@@ -27,8 +36,6 @@ _ROWS_FOR_ALL_NETWORKS, _FEWEST_NETWORKS = 32_000, 3
 """Networks agree on a long record, and three are the fewest that outvote a wild one."""
 _NEAR_BEST = 2.0
 """A network is left out if its expected RMSE is more times the best one's."""
-_AS_GOOD = 1.03
-"""The linear model is the result if its held-out error is within this factor."""
 _NARX_LEAD = 0.95
 """The share of the held-out error that `narx` must reach to take over."""
 _GROWING_ROWS, _GROWING_STEPS = 4 * SAMPLE_ROWS, 25
@@ -66,9 +73,7 @@ class StateSpace(DynamicTrainer):
         )
         if 3 * states > outputs * len(data):
             raise InputError(f"states: {len(data)} rows are too few for {states} states")
-        check_size(
-            Structure(states, (0,) * data.inputs, None, units=units).weights(outputs), "states, inputs"
-        )
+        check_size(Structure(states, (0,) * data.inputs, 1, units=units).weights(outputs), "states, inputs")
 
     def prepare(self) -> None:
         super().prepare()
@@ -80,28 +85,25 @@ class StateSpace(DynamicTrainer):
         units = None if self.units == "auto" else self.units
         ridge = None if self.ridge == "auto" else self.ridge
         limits = saturation_limits(scaled) if units != 0 else ()
-        folds = make_folds(scaled)
-        search = StructureSearch(
-            folds, np.array(limits or [(-CEILING, CEILING)] * data.outputs.shape[1]), rng, on_step
-        )
+        folds = make_folds(scaled, min(round(SAMPLE_ROWS * oversampling(scaled)), _GROWING_ROWS))
+        search = StructureSearch(folds, limits_array(limits, data.outputs.shape[1]), rng, on_step)
 
-        linear = search.linear(states)
+        linear = search.linear(states, units)
         options = [([search.best(linear)], [search.linear_held_out(linear)] * 2)]
-        if units != 0:
-            search.bend(linear, states, units, ridge)
+        if units != 0 and (search.bend(linear, states, units, ridge) or units):
             count = min(self.networks, max(_ROWS_FOR_ALL_NETWORKS // len(data), _FEWEST_NETWORKS))
             for _ in range(2 if count > 8 else 1):
                 search.restart(max(count // 4, 1))
             bent = _near_best(search.ranked()[:count])
             errors = search.held_out(bent[:_FEWEST_NETWORKS])
-            if units or options[0][1][1].score > _AS_GOOD * errors[1].score + ROUNDING:
+            if units or options[0][1][1].score > AS_GOOD * errors[1].score + ROUNDING:
                 options = [(bent, errors), *([] if units else options)]
 
-        if (states, units, ridge) == (None, None, None):
-            rival, bar = NarxSearch(scaled, rng, on_step, folds), options[0][1][1].score
-            if rival.probe() < bar - ROUNDING:
+        if (states, units, ridge) == (None, None, None) and not linear.integrated:
+            rival, bar = NarxSearch(scaled, rng, on_step, folds), options[0][1][1]
+            if rival.probe().beats(bar, 1.0):
                 fit, error = Narx(networks=self.networks).fit_with(rival, data, on_step)
-                if error < _NARX_LEAD * bar:
+                if error.beats(bar, _NARX_LEAD):
                     work = {"work": search.work.done + rival.work.done}
                     return replace(
                         fit, chosen={"form": "narx", **fit.chosen}, figures={**fit.figures, **work}
@@ -133,8 +135,8 @@ class StateSpace(DynamicTrainer):
 
 
 def _near_best(candidates: list[Candidate]) -> list[Candidate]:
-    ranked = sorted(candidates, key=lambda candidate: candidate.criterion)
-    return [c for c in ranked if c.criterion <= ranked[0].criterion + 2 * math.log(_NEAR_BEST)]
+    ranked = sorted(candidates, key=lambda candidate: candidate.rank)
+    return [c for c in ranked if c.rank <= ranked[0].rank + 2 * math.log(_NEAR_BEST)]
 
 
 def _on_all_rows(
@@ -145,37 +147,46 @@ def _on_all_rows(
     def grown(job: tuple[Candidate, np.random.Generator]) -> Candidate:
         candidate, rng = job
         structure, training = candidate.structure, candidate.training.branch()
-        training.bend(np.resize(structure.kinds, 4), _GROWING_STEPS, structure.ridge, rng)
+        training.bend(
+            np.resize(structure.kinds, 4), _GROWING_STEPS, structure.ridge, rng, affine=structure.affine
+        )
         larger = Candidate.of(replace(structure, units=training.network.units), training)
-        search.work.done += training.work.done
-        return min(candidate, larger, key=lambda c: c.criterion)
+        return min(candidate, larger, key=lambda c: c.rank)
 
     def heard(candidate: Candidate) -> Candidate:
         search.on_step(loss=candidate.training.loss, stage="all rows")
+        search.work.done += candidate.training.work.done
         return candidate
 
-    if len(scaled) > SAMPLE_ROWS:
-        rows = even_sample(scaled, _GROWING_ROWS)
-        candidates = list(map(heard, each(lambda c: search.retrained(c, rows, _GROWING_STEPS), candidates)))
+    def retrained(rows: int, horizon: int | None, steps: int) -> list[Candidate]:
+        first, sample = candidates[0].structure, even_sample(scaled, rows)
+        segments = Segments.cut(
+            sample,
+            first.delays,
+            horizon if first.horizon == LONG_RUN else first.horizon,
+            warmup=sample.default_warmup,
+        )
+        return list(map(heard, each(lambda c: search.retrained(c, segments, steps), candidates)))
+
+    if len(scaled) > len(search.sample) and len(search.sample) < _GROWING_ROWS / 2:
+        candidates = retrained(_GROWING_ROWS, LONG_RUN // 3, _GROWING_STEPS)
         if grow and candidates[0].structure.units:
-            candidates = list(
-                map(heard, each(grown, zip(candidates, search.rng.spawn(len(candidates)), strict=True)))
-            )
-    if len(scaled) > _GROWING_ROWS:
-        rows = even_sample(scaled, _FINAL_ROWS)
-        candidates = list(map(heard, each(lambda c: search.retrained(c, rows, _FINAL_STEPS), candidates)))
-    return _near_best(candidates)
+            jobs = zip(candidates, search.rng.spawn(len(candidates)), strict=True)
+            candidates = _near_best(list(map(heard, each(grown, jobs))))
+    if len(scaled) > len(search.sample):
+        candidates = retrained(_FINAL_ROWS, LONG_RUN, _FINAL_STEPS)
+    return sorted(candidates, key=lambda candidate: candidate.rank)
 
 
 def _model(
-    scaler: Scaler, scaled: Records, candidates: list[Candidate], errors: list[HeldOut]
+    scaler: Scaler, scaled: Records, candidates: list[Candidate], errors: list[FoldErrors]
 ) -> StateSpaceModel:
     alone, together = errors
     scale = scaler.scale[scaled.inputs :]
     return StateSpaceModel(
         scaler=scaler,
         inputs=scaled.inputs,
-        networks=tuple(each(lambda candidate: calibrated(candidate.training), candidates)),
+        networks=tuple(each(lambda candidate: balanced(calibrated(candidate.training), scaled), candidates)),
         optimism=together.optimism,
         held_out_rmse=(alone.rmse(scale), together.rmse(scale)),
     )

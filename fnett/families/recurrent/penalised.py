@@ -1,4 +1,4 @@
-"""One network of the default trainer: how it starts, trains, and tells which lags it can spare."""
+"""One network of `narx` with its penalty: how it starts, trains, and tells which lags it can spare."""
 
 import math
 from dataclasses import dataclass, replace
@@ -10,19 +10,23 @@ from fnett.arrays import Bools, Floats
 from fnett.data.records import Records
 from fnett.families.recurrent.lags import Lags
 from fnett.families.recurrent.least_squares import LeastSquares
-from fnett.families.recurrent.network import Limits, Network
-from fnett.families.recurrent.training import Prior, RunError, descend, normal_equations
+from fnett.families.recurrent.narx_network import Limits, NarxNetwork
+from fnett.families.recurrent.training import RunError, WeightPrior, descend, normal_equations
 from fnett.interfaces.trainer import OnStep
 from fnett.numerics.loop import minimise
 
 _BIAS_SHARE = 0.1
+"""Of the ridge. A bias only says where a unit bends, so it is left nearly free."""
 _BYPASS_RIDGE = 0.1
+"""A weak pull toward least squares, which settles lags that are nearly equal."""
 _IGNORED_SIZE = 0.02
+"""The expected weight from a signal that the units all but ignore."""
 _PERSISTENCE_IGNORED, _PERSISTENCE_ROWS = 3.0, 40
+"""Errors that last up to three steps count as independent. Their length is measured in batches of 40."""
 
 
 @dataclass(frozen=True)
-class Design:
+class NarxDesign:
     """With no units, a linear model."""
 
     lags: Lags
@@ -35,22 +39,22 @@ class Design:
 
 
 @dataclass(frozen=True)
-class Member:
-    network: Network
-    prior: Prior
+class PenalisedNetwork:
+    network: NarxNetwork
+    prior: WeightPrior
 
     @classmethod
-    def start(cls, design: Design, scaled: Records, fitted: Bools, rng: np.random.Generator) -> Self:
+    def start(cls, design: NarxDesign, scaled: Records, fitted: Bools, rng: np.random.Generator) -> Self:
         """The least-squares linear model, with random units beside it that as yet add little.
 
         What the units may add, and the bypass may change, is sized by what that model leaves unexplained.
         """
         coefficients, errors = LeastSquares(scaled, design.lags, fitted).solve(design.lags)
         outputs, units, regressors = len(errors), design.units, len(design.lags)
-        constants, bypass = np.split(Network.linear(design.lags, coefficients).weights, [outputs])
+        constants, bypass = np.split(NarxNetwork.linear(design.lags, coefficients).weights, [outputs])
         readout, hidden = np.zeros(outputs * units), np.zeros((regressors + 1) * units)
         centre = np.concatenate([readout, constants, hidden, bypass])
-        network = Network(
+        network = NarxNetwork(
             pairs=design.lags.pairs,
             units=units,
             weights=centre,
@@ -64,7 +68,7 @@ class Member:
         from_input = design.lags.array[:, 0] < scaled.inputs
         ignored = np.where(from_input, design.linear_in == "inputs", design.linear_in == "outputs")
         is_ignored = is_hidden & np.isin(sources, 1 + np.flatnonzero(ignored))
-        prior = Prior(
+        prior = WeightPrior(
             sizes=np.append(np.sqrt(errors), np.ones(units))[ends] * np.where(is_ignored, _IGNORED_SIZE, 1.0),
             centre=centre,
             ridge=ridge * np.where(is_bias, _BIAS_SHARE, 1.0),

@@ -32,6 +32,12 @@ class LinearSearch:
         good_enough = (1 + slack) * min(self.scores.values()) + ROUNDING
         return min((lags for lags, error in self.scores.items() if error <= good_enough), key=len)
 
+    def ranked(self, slack: float) -> list[Lags]:
+        """`fewest_lags`, then the others by their error."""
+        return list(
+            dict.fromkeys([self.fewest_lags(slack), *sorted(self.scores, key=self.scores.__getitem__)])
+        )
+
     def window(self, outputs: int, inputs: int, delays: Sequence[int]) -> Lags:
         """`Lags.orders`, up to the longest lag."""
         pairs = Lags.orders(self.scaled, min(outputs, self.longest), min(inputs, self.longest), delays).pairs
