@@ -66,8 +66,9 @@ class Bands(Stored):
         scaled, rows = sample.scaled(model.scaler), _scored_rows(model, sample)
         origins, found = np.arange(len(sample)), []
         lengths = [n for n in _RUN_LENGTHS if not n or n < sample.typical_length]
-        for length in [longest] if longest else lengths:
-            origins[rows] = sample.runs(rows, length).origins
+        runs = [(longest, phase) for phase in range(longest)] if longest else [(n, 0) for n in lengths]
+        for length, phase in runs:
+            origins[rows] = sample.runs(rows, length, phase).origins
             errors = np.abs(model.run(scaled, origins) - scaled.outputs)[rows] * optimism
             found.append((errors, model.disagreement(scaled, origins)[rows], rows - origins[rows] + 1))
         errors, disagreement, ahead = (np.concatenate(parts) for parts in zip(*found, strict=True))
