@@ -146,20 +146,22 @@ class SugenoRegressor(_Regressor, trainer=SugenoForValues):
 
 
 class _Map(_Estimator):
-    """`labels_` are the training rows' units, and `cluster_centers_` the units in the inputs' own scale."""
+    """`labels_` are what `predict` gives the training rows, and `cluster_centers_` are the units."""
 
     def fit(self, X: ArrayLike, y: None = None) -> Self:
         rows = validate_data(self, X, dtype=float, order="C")
         self._train(Points(rows))
         self.cluster_centers_ = self.model_.centres
-        (self.labels_,), _ = self.model_.locate(rows)
+        self.labels_ = self._labels(rows)
         return self
 
     def fit_predict(self, X: ArrayLike, y: None = None) -> Ints:
         return np.asarray(self.fit(X).labels_)
 
     def predict(self, X: ArrayLike) -> Ints:
-        rows = self._rows(X)
+        return self._labels(self._rows(X))
+
+    def _labels(self, rows: Floats) -> Ints:
         return np.asarray(self.model_.locate(rows)[0][0])
 
     def score(self, X: ArrayLike, y: None = None) -> float:
@@ -169,7 +171,13 @@ class _Map(_Estimator):
 
 
 class PruningSOM(ClusterMixin, _Map, trainer=Psom):
-    """A chain of units, pruned to one a cluster. `fnett trainers psom` explains the parameters."""
+    """A chain of units that finds the clusters. `fnett trainers psom` explains the parameters.
+
+    It predicts clusters. A curved one has several `cluster_centers_`: see `model_.unit_clusters`.
+    """
+
+    def _labels(self, rows: Floats) -> Ints:
+        return np.asarray(self.model_.assign(rows).clusters)
 
 
 class SOM(_Map, trainer=Som):

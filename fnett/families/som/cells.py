@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fnett.arrays import Floats, Ints
+from fnett.arrays import Bools, Floats, Ints
 
 _BLOCK = 2**17  # scores at a time, few enough to stay in the processor's cache
 _PATCH_ROWS = 400
@@ -33,9 +33,14 @@ def _rank(extended: np.ndarray, factors: Floats, places: int) -> Ints:
     return ranked
 
 
-def rank_units(rows: Floats, weights: Floats, places: int) -> Ints:
-    """(places, rows): each row's nearest unit, then its next nearest. A tie goes to the lowest number."""
-    return _rank(_with_ones(rows), _factors(weights), places)
+def rank_units(rows: Floats, weights: Floats, places: int, known: Bools | None = None) -> Ints:
+    """(places, rows): each row's nearest unit, then its next nearest. A tie goes to the lowest number.
+
+    With `known`, (rows, inputs), only a row's known cells count.
+    """
+    if known is None:
+        return _rank(_with_ones(rows), _factors(weights), places)
+    return _rank(np.hstack([rows * known, known]), np.vstack([weights.T, -np.square(weights.T) / 2]), places)
 
 
 def nearest_units(rows: Floats, weights: Floats) -> Ints:
@@ -48,6 +53,17 @@ def group(labels: Ints) -> tuple[Ints, Ints, Ints]:
     sizes = np.bincount(labels)
     sizes = sizes[sizes > 0]
     return np.argsort(labels.astype(np.uint16), kind="stable"), np.cumsum(sizes) - sizes, sizes
+
+
+def sum_by(values: Floats, labels: Ints) -> Floats:
+    """The sum of the rows of each label that occurs, in the labels' order."""
+    order, starts, _ = group(labels)
+    return np.add.reduceat(values.take(order, axis=0), starts)
+
+
+def means_by(values: Floats, labels: Ints) -> Floats:
+    """The mean of the rows of each label from 0 up. All of them occur."""
+    return sum_by(values, labels) / np.bincount(labels)[:, None]
 
 
 class Patches:

@@ -8,8 +8,6 @@ import numpy as np
 from fnett.arrays import Floats, Ints
 from fnett.families.som import kernels
 
-_SETTLING_STEPS = 30
-
 
 def square_gaps(points: Floats) -> Floats:
     """(points, points): squared distances, with infinity on the diagonal."""
@@ -59,7 +57,7 @@ class Cells:
         errors: Floats = np.einsum("ij,ij->i", gaps, gaps)
         return errors
 
-    def settled(self, steps: int = _SETTLING_STEPS) -> Self:
+    def settled(self, steps: int) -> Self:
         """With each unit at the mean of its rows, where learning tends as its rate goes to zero."""
         cells = self
         for _ in range(steps):
@@ -67,9 +65,6 @@ class Cells:
                 break
             cells = self.of(self.rows, cells.means)
         return cells
-
-    def without(self, units: Ints | np.intp) -> Self:
-        return self.of(self.rows, np.delete(self.weights, units, axis=0))
 
     def joint_mean(self, pair: list[int]) -> Floats:
         """The mean of two units' rows together."""

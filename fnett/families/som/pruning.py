@@ -12,6 +12,7 @@ from fnett.interfaces.trainer import OnStep
 from fnett.options import Options
 
 MAX_UNITS = 2048
+_SETTLING_STEPS = 30  # Lloyd's steps. Units in clusters stop within a few, and others only drift
 
 
 class Schedule(NamedTuple):
@@ -32,9 +33,9 @@ def least_wins_for(min_share: float, rows: Floats) -> float:
 
 
 class PsomOptions(Options):
-    rule: Literal["likelihood", "split-merge", "share"]
+    rule: Literal["valleys", "likelihood", "split-merge", "share"]
     units: int | None = Field(None, ge=1, le=MAX_UNITS)
-    """Units at the start. By default one for each row up to 30, then one for five rows up to 200."""
+    """Units at the start. By default from 30 for a small table to 200 for one of 6,000 rows."""
     min_units: int = Field(1, ge=1, le=MAX_UNITS)
     """Pruning stops at this many units."""
     delay: int | None = Field(None, ge=1, le=10_000)
@@ -78,7 +79,13 @@ class PsomOptions(Options):
         importlib.import_module("fnett.families.som.split_merge")
 
     def prune(
-        self, rows: Floats, units: int, min_share: float, rng: np.random.Generator, on_step: OnStep
+        self,
+        rows: Floats,
+        units: int,
+        min_share: float,
+        rng: np.random.Generator,
+        on_step: OnStep,
+        briefly: bool = False,
     ) -> Floats:
         """(units left, inputs): a chain trained from small random weights, on scaled rows.
 
@@ -86,6 +93,7 @@ class PsomOptions(Options):
         After the delay, the unit that is nearest to fewest rows is removed if its share is under `min_share`,
         and then the rate, the radius and the count of wins restart. That is all of `rule: share`.
         The other rules split and merge before each count, and end with each unit at the mean of its rows.
+        `briefly` ends training with the delay, for units that only start a search.
         """
         from fnett.families.som.chain import Cells, learn
         from fnett.families.som.split_merge import split_and_merge
@@ -94,7 +102,7 @@ class PsomOptions(Options):
         samples, deviations = rows.astype(np.float32, order="C"), rows.std(axis=0)
         least_wins, handicap = least_wins_for(min_share, rows), penalty * float(deviations @ deviations)
         weights = rng.normal(rows.mean(axis=0), deviations / 10, (units, rows.shape[1]))
-        epoch, epochs = 0, self._epochs
+        epoch, epochs = 0, delay if briefly else self._epochs
         while True:
             if epoch == 0:
                 wins = np.zeros(len(weights))
@@ -108,7 +116,7 @@ class PsomOptions(Options):
             cells = Cells.of(samples, weights)
             if self.rule != "share":
                 cells = split_and_merge(cells, least_wins)
-                cells = cells.settled() if epoch >= epochs else cells
+                cells = cells.settled(delay if briefly else _SETTLING_STEPS) if epoch >= epochs else cells
             weights = cells.weights
             if len(weights) > self.min_units and cells.wins.min() < least_wins:
                 weights, epoch = np.delete(weights, cells.wins.argmin(), axis=0), 0

@@ -1,97 +1,139 @@
-"""The pruning self-organising map of de Deus, de Castro and Portugheis (1999)."""
+"""The pruning map as a clusterer."""
 
 import functools
-from typing import Literal
+import importlib
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from fnett.arrays import Floats
 from fnett.data.rows import Points
 from fnett.data.scaling import Scaler
-from fnett.families.som.cells import nearest_units
+from fnett.families.som import tuning
+from fnett.families.som.cells import means_by, nearest_units
 from fnett.families.som.grid import Grid
-from fnett.families.som.likelihood import Judge
-from fnett.families.som.map import Map, Scaling, check_size, stretch_for
-from fnett.families.som.pruning import PsomOptions, least_wins_for
+from fnett.families.som.map import Map, Scaling, check_count, check_size, stretch_for
+from fnett.families.som.pruning import MAX_UNITS, PsomOptions
+from fnett.families.som.sample import Survey
 from fnett.interfaces.trainer import Fit, OnStep, Trainer
 from fnett.numerics.pca import principal_axes
+from fnett.numerics.threads import each
 
-_SAMPLE_ROWS = 5000
-_SAMPLE_AXES = 48
-_ROWS_PER_UNIT = 20
+if TYPE_CHECKING:
+    from fnett.families.som.mixture import Mixture
+
+Step = dict[str, Any]
 
 
 class Psom(PsomOptions, Trainer[Points]):
-    """A chain of units that is pruned while it learns, and so finds the number of clusters."""
+    """A chain of units that is pruned to the fewest that tell the clusters apart. It finds their number."""
 
     name = "psom"
     task = "cluster"
 
-    min_share: float = Field(0.005, ge=0, le=1)
-    """A unit that wins a smaller share of the rows is removed. The paper takes half the smallest class's."""
-    rule: Literal["likelihood", "split-merge", "share"] = "likelihood"
-    """`share` is the paper's. `split-merge` adds that step and final means. `likelihood` also merges."""
+    rule: Literal["valleys", "likelihood", "split-merge", "share"] = "valleys"
+    """`valleys` finds groups of any shape and `likelihood` Gaussian ones. `share` is the paper's."""
+    clusters: int | None = Field(None, ge=1, le=MAX_UNITS)
+    """How many clusters to make, under `rule: valleys`. By default the count is found."""
+    min_share: float = Field(tuning.MIN_SHARE, ge=0, le=1)
+    """A cluster with a smaller share of the rows is removed. The paper takes half the smallest class's."""
     scaling: Literal["auto", Scaling] = "auto"
-    """Give all columns one deviation, or keep their proportions (`common`). `auto` takes the likelier."""
+    """Give all columns one deviation, or keep their proportions (`common`). `auto` tries both."""
+
+    @model_validator(mode="after")
+    def _can_count(self) -> Self:
+        if self.clusters and self.rule != "valleys":
+            raise ValueError(f"`rule: {self.rule}` finds its own count, so `clusters` needs `rule: valleys`")
+        return self
 
     def _units(self, data: Points) -> int:
-        return self.units or max(min(len(data), 30), min(len(data) // 5, 200), self.min_units)
+        usual = max(min(len(data), 30), min(len(data) // 5, 60), min(len(data) // 30, 200))
+        return self.units or max(usual, self.min_units, min(2 * (self.clusters or 0), MAX_UNITS))
 
     def check(self, data: Points) -> None:
         check_size(self._units(data), data.inputs.shape[1])
+        check_count(self.clusters, data)
 
     def prepare(self) -> None:
         self.load_kernels()
+        if self.rule in ("valleys", "likelihood"):
+            importlib.import_module("fnett.families.som.clusters")
 
     def fit(self, data: Points, rng: np.random.Generator, on_step: OnStep) -> Fit[Map]:
         scaler = Scaler.standard(data.inputs)
-        rows, units, stretches = scaler.apply(data.inputs), self._units(data), self._stretches(scaler)
-        if self.rule != "likelihood":
-            scaling, reason = next(iter(stretches)), "minimum rate"
-            weights = self.prune(rows * stretches[scaling], units, self.min_share, rng, on_step)
-        else:
-            scaling, weights = self._likeliest(rows, stretches, units, rng, on_step)
-            reason = "likeliest map"
-        stretch, grid = stretches[scaling], Grid(rows=1, columns=len(weights))
-        model = Map.calibrated(data, scaler, stretch, grid, weights, nearest_units(rows * stretch, weights))
-        return Fit(model, reason, chosen={"units": grid.size, "scaling": scaling})
+        if self.rule in ("valleys", "likelihood"):
+            return self._by_mixtures(data, scaler, rng, on_step)
+        scaling = "standard" if self.scaling == "auto" else self.scaling
+        stretch = stretch_for(scaling, scaler)
+        weights = self.prune(
+            scaler.apply(data.inputs) * stretch, self._units(data), self.min_share, rng, on_step
+        )
+        model = Map.calibrated(data, scaler, stretch, Grid(rows=1, columns=len(weights)), weights / stretch)
+        return Fit(model, "minimum rate", chosen={"units": len(weights), "scaling": scaling})
 
-    def _stretches(self, scaler: Scaler) -> dict[Scaling, Floats]:
+    def _stretches(self, scaler: Scaler, survey: Survey) -> dict[Scaling, Floats]:
         """The scalings to try. Where the columns' deviations are alike, the two are the same in effect."""
+        used = survey.stretch > 0
+        common = stretch_for("common", scaler) * used
+        both: dict[Scaling, Floats] = {"standard": survey.stretch, "common": common}
         if self.scaling != "auto":
-            return {self.scaling: stretch_for(self.scaling, scaler)}
-        standard, common = stretch_for("standard", scaler), stretch_for("common", scaler)
-        return {"standard": standard, "common": common} if common.min() < 0.8 else {"standard": standard}
+            return {self.scaling: both[self.scaling]}
+        return both if common.min(where=used, initial=1) < common.max() / 2 else {"standard": survey.stretch}
 
-    def _likeliest(
-        self,
-        rows: Floats,
-        stretches: dict[Scaling, Floats],
-        units: int,
-        rng: np.random.Generator,
-        on_step: OnStep,
-    ) -> tuple[Scaling, Floats]:
-        """Train and merge on a sample's widest axes, then settle on the whole table.
+    def _ladder(
+        self, survey: Survey, units: int, start: tuple[Floats, np.random.Generator]
+    ) -> tuple[list["Mixture"], list[Step]]:
+        """The mixtures that grow out of a chain's cells, and the steps of the chain's learning."""
+        from fnett.families.som.mixture import ladder
 
-        The sample is large enough to show a cluster of `min_share`.
-        """
-        from fnett.families.som.chain import Cells
-        from fnett.families.som.merging import drop_small, merge_to_likeliest, rechained
+        (stretch, rng), steps = start, list[Step]()
+        rows = survey.rows * stretch
+        if survey.sample.rotated:
+            rows = rows @ principal_axes(rows)[1][: tuning.AXES].T
+        weights = self.prune(rows, units, 0.0, rng, lambda **step: steps.append(step), briefly=True)
+        return ladder(survey.sample, nearest_units(rows, weights)), steps
 
-        size = max(_SAMPLE_ROWS, _ROWS_PER_UNIT * max(units, 1 / max(self.min_share, 1 / len(rows))))
-        sample = rows[rng.choice(len(rows), int(size), replace=False)] if len(rows) > size else rows
-        judge, weights, costs = Judge.of(sample), {}, {}
-        for scaling, stretch in stretches.items():
-            step = functools.partial(on_step, scaling=scaling)
-            wide = len(stretch) > _SAMPLE_AXES
-            axes = principal_axes(sample * stretch)[1][:_SAMPLE_AXES] if wide else np.eye(len(stretch))
-            seen = sample * stretch @ axes.T
-            cells = Cells.of(seen, self.prune(seen, units, 0.0, rng, step))
-            found, costs[scaling] = merge_to_likeliest(cells, judge, self.min_units, step)
-            weights[scaling] = found @ axes
-        best = min(costs, key=costs.__getitem__)
-        least_wins = least_wins_for(self.min_share, rows)
-        kept = drop_small(rows * stretches[best], weights[best], least_wins, self.min_units)
-        on_step(loss=kept.square_errors().mean(), units=len(kept.wins), scaling=best)
-        return best, rechained(kept.weights)
+    def _by_mixtures(
+        self, data: Points, scaler: Scaler, rng: np.random.Generator, on_step: OnStep
+    ) -> Fit[Map]:
+        """Learn many units, find the clusters among their cells, and keep the units that those need."""
+        from fnett.families.som.clusters import find_clusters, gaussian_clusters
+        from fnett.families.som.prototypes import chain_order, prototypes
+
+        units = self._units(data)
+        survey = Survey.of(data, scaler, units, self.min_share, rng)
+        stretches, ladders = self._stretches(scaler, survey), []
+        starts = zip(stretches.values(), rng.spawn(len(stretches)), strict=True)
+        results = each(functools.partial(self._ladder, survey, units), starts)
+        for scaling, (mixtures, steps) in zip(stretches, results, strict=True):
+            ladders.append(mixtures)
+            for step in steps:
+                on_step(**step, scaling=scaling, stage="search" if len(ladders) > 1 else "learning")
+            for mixture in mixtures:
+                if mixture.bic < np.inf:
+                    on_step(units=len(mixture), cost=mixture.bic, scaling=scaling, stage="search")
+        mixtures = min(ladders, key=lambda mixtures: min(mixture.bic for mixture in mixtures))
+        if self.rule == "valleys":
+            labels, runner_up = find_clusters(survey, mixtures, self.min_share, self.clusters)
+        else:
+            labels, runner_up = gaussian_clusters(survey, mixtures, self.min_share)
+        rows, labels = survey.rows[labels >= 0], labels[labels >= 0]
+        fewest = self.min_units if labels.any() else max(self.min_units, _few_distinct(rows))
+        found = {
+            scaling: prototypes(rows * stretch, labels, fewest, rng) for scaling, stretch in stretches.items()
+        }
+        scaling = min(found, key=lambda own: found[own].cost)
+        weights = means_by(rows, found[scaling].cells)
+        order = chain_order(weights * stretches[scaling])
+        grid, clusters = Grid(rows=1, columns=len(order)), found[scaling].clusters[order]
+        model = Map.calibrated(data, scaler, stretches[scaling], grid, weights[order], skip_gaps=True)
+        model = model.clustered(clusters, runner_up)
+        chosen = {"clusters": model.count, "units": grid.size, "scaling": scaling}
+        return Fit(model, "solved", chosen=chosen)
+
+
+def _few_distinct(rows: Floats) -> int:
+    """How many distinct rows there are, if they are few enough for a unit each. Otherwise 1."""
+    count = len(np.unique(rows @ np.sqrt(np.arange(2, 2 + rows.shape[1]) + np.pi)))
+    return count if count <= tuning.FEW_PATTERNS else 1

@@ -2,7 +2,7 @@
 
 import importlib
 import math
-from typing import Annotated, Literal, Self, TypeAlias
+from typing import Annotated, Any, Literal, Self, TypeAlias
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -10,16 +10,21 @@ from pydantic import Field, model_validator
 from fnett.arrays import Floats, Ints
 from fnett.data.rows import Points
 from fnett.data.scaling import Scaler
-from fnett.families.som.cells import Patches
+from fnett.errors import InputError
+from fnett.families.som import tuning
+from fnett.families.som.cells import Patches, nearest_units
 from fnett.families.som.grid import Grid
-from fnett.families.som.map import Map, Scaling, check_size, stretch_for
+from fnett.families.som.map import Map, Scaling, check_count, check_size, stretch_for
+from fnett.families.som.sample import Survey
 from fnett.interfaces.trainer import Fit, OnStep, Trainer
+from fnett.numerics.kmeans import k_means
 from fnett.numerics.pca import principal_axes
 from fnett.options import Options
 
 Side: TypeAlias = Annotated[int, Field(ge=1, le=4096)]
 
 MAX_UNITS = 40_000
+_MOST_CELLS = 120  # that the search for clusters starts from. A larger map's units are pooled by k-means
 _LEAST_STEPS = 200  # how often, at least, online training lowers its rate and width
 _STEP_WORK = 2**29  # weights visited in one call of the kernel, after which Ctrl-C is heard
 
@@ -149,20 +154,56 @@ class Som(SomOptions, Trainer[Points]):
     scaling: Scaling = "standard"
     """Give every column the same deviation, or keep their proportions (for columns in one unit)."""
 
+    clusters: Annotated[int, Field(ge=1, le=_MOST_CELLS)] | Literal["units"] | None = None
+    """How many clusters to cut the map into, or `units` for one a unit. By default the count is found."""
+
     def _grid(self, data: Points) -> Grid:
         side = min(round(math.sqrt(5 * math.sqrt(len(data)))), 40)
         return self.grid((side, side))
 
     def check(self, data: Points) -> None:
-        check_size(self._grid(data).size, data.inputs.shape[1])
+        units = self._grid(data).size
+        check_size(units, data.inputs.shape[1])
+        if isinstance(self.clusters, int):
+            check_count(self.clusters, data)
+            if self.clusters > units:
+                raise InputError(f"{units:,} units are too few for {self.clusters} clusters.")
 
     def prepare(self) -> None:
         self.load_kernels()
+        if self.clusters != "units":
+            importlib.import_module("fnett.families.som.clusters")
 
     def fit(self, data: Points, rng: np.random.Generator, on_step: OnStep) -> Fit[Map]:
         grid, scaler = self._grid(data), Scaler.standard(data.inputs)
         stretch = stretch_for(self.scaling, scaler)
         patches = Patches(scaler.apply(data.inputs) * stretch, rng)
         weights = self.organise(patches, grid, rng, on_step)
-        model = Map.calibrated(data, scaler, stretch, grid, weights, patches.winners(weights))
-        return Fit(model, "epoch limit", chosen={} if self.shape else {"shape": [grid.rows, grid.columns]})
+        winners = patches.winners(weights)
+        model = Map.calibrated(data, scaler, stretch, grid, weights / stretch, winners)
+        chosen: dict[str, Any] = {} if self.shape else {"shape": [grid.rows, grid.columns]}
+        if self.clusters != "units":
+            model = _cut(model, data, winners, self.clusters, rng)
+            chosen["clusters"] = model.count
+        return Fit(model, "epoch limit", chosen=chosen)
+
+
+def _cut(model: Map, data: Points, winners: Ints, count: int | None, rng: np.random.Generator) -> Map:
+    """Find the clusters as `psom` does, from this map's cells. A unit joins the one with most of its rows."""
+    from fnett.families.som.clusters import find_clusters
+    from fnett.families.som.mixture import ladder
+
+    survey = Survey.of(data, model.scaler, _MOST_CELLS, tuning.MIN_SHARE, rng)
+    cells = winners = winners[survey.places]
+    if len(np.unique(cells)) > _MOST_CELLS:
+        units = model.weights * model.stretch
+        cells = nearest_units(units, k_means(units[winners], _MOST_CELLS, rng))[winners]
+    labels, runner_up = find_clusters(survey, ladder(survey.sample, cells), tuning.MIN_SHARE, count)
+    winners, labels = winners[labels >= 0], labels[labels >= 0]
+    clusters = model.commonest(winners, labels)
+    for outvoted in sorted(set(labels.tolist()) - set(clusters.tolist())) if count else ():
+        can_spare = np.bincount(clusters)[clusters] > 1
+        clusters[(can_spare * (1 + np.bincount(winners, labels == outvoted, len(clusters)))).argmax()] = (
+            outvoted
+        )
+    return model.clustered(clusters, runner_up)

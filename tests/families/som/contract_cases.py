@@ -2,11 +2,12 @@
 
 QUICK = {}
 OTHER = {
+    "clusters": 2,
     "decay": 0.5,
     "delay": 2,
     "epochs": 3,
     "final_width": 1.7,
-    "min_rate": 0.2,
+    "min_rate": (0.2, {"rule": "share"}),
     "min_share": (0.3, {"units": 14}),
     "min_units": (12, {"units": 14}),
     "penalty": 3.7,

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from fnett.data.generators.blobs import Blobs
 from fnett.data.rows import Points
 from fnett.families.som.chain import Cells, learn
-from fnett.families.som.merging import rechained
+from fnett.families.som.prototypes import chain_order
 from fnett.families.som.psom import Psom
 from fnett.families.som.split_merge import split_and_merge
 from fnett.interfaces.trainer import unobserved
@@ -150,17 +150,18 @@ def test_patterns_get_a_unit_each(copies):
     assert finds(np.tile(np.eye(7), (copies, 1)), np.tile(np.arange(7), copies))
 
 
-@pytest.mark.parametrize("rule", ["likelihood", "share"])
-def test_no_unit_is_left_under_the_threshold_unless_min_units_keeps_it(rule):
+@pytest.mark.parametrize("rule", ["valleys", "likelihood", "split-merge", "share"])
+def test_no_cluster_is_left_under_the_threshold_and_min_units_are_kept(rule):
     values, _ = blobs()
-    assert fit(values, rule=rule, min_share=0.25).hits.min() >= 75
+    assert np.bincount(fit(values, rule=rule, min_share=0.25).assign(values).clusters).min() >= 75
     assert fit(values, rule=rule, min_share=0.25, min_units=8).grid.size == 8
 
 
-def test_rechaining_orders_units_along_a_curve():
+def test_a_chain_orders_units_along_a_curve():
     angles = np.linspace(0, 5, 12)
     arc = np.column_stack([np.cos(angles), np.sin(angles)])
-    chain = rechained(np.random.default_rng(0).permutation(arc))
+    shuffled = np.random.default_rng(0).permutation(arc)
+    chain = shuffled[chain_order(shuffled)]
     assert np.array_equal(chain, arc) or np.array_equal(chain, arc[::-1])
 
 
@@ -169,3 +170,5 @@ def test_settings_that_could_never_prune_are_refused():
         Psom(delay=50)
     with pytest.raises(ValidationError, match="more than units"):
         Psom(units=3, min_units=4)
+    with pytest.raises(ValidationError, match="finds its own count"):
+        Psom(rule="share", clusters=3)

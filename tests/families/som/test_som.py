@@ -91,8 +91,10 @@ AWKWARD = {
 TRAINERS = [
     Som(),
     Som(mode="online", shape=(1, 3), scaling="common"),
-    Som(shape=(1, 1), epochs=1),
+    Som(shape=(1, 1), epochs=1, clusters="units"),
     Psom(),
+    Psom(rule="likelihood"),
+    Psom(clusters=2),
     Psom(rule="share", units=9),
     Psom(units=50, min_units=4, min_share=0.3),
 ]
