@@ -35,6 +35,7 @@ _FEWEST_STEPS = 15  # a smaller count may equal the sum of those above it by cha
 _CHANCE = 1e-4
 
 
+@np.errstate(all="ignore")  # a huge cell is refused later, if its column is used
 def summary_rows(survey: Survey) -> list[int]:
     """The totals, means and their like under a table, a total above it, and subtotals within it."""
     if not survey.numbers:
@@ -84,9 +85,8 @@ class _Above:
     def matches(self, place: int, value: float, statistic: Statistic) -> bool:
         if len(column := self.column(place)) < (1 if statistic is np.sum else 2):
             return False
-        with np.errstate(all="ignore"):
-            slack = _SLACK * (abs(value) if statistic is np.sum else 1e-6 * abs(value))
-            return bool(abs(statistic(column) - value) <= max(_rounding(value), slack))
+        slack = (_SLACK if statistic is np.sum else 1e-9) * abs(value)
+        return bool(abs(statistic(column) - value) <= max(_rounding(value), slack) < np.inf)
 
     def agrees(self, row: int, statistic: Statistic, share: float = 0.5) -> bool:
         values = self.survey.values(row)

@@ -94,6 +94,7 @@ KEPT = {
     "one row called Total": [*DATA, ["Total", 4.25, 7.5]],
     "a person called Max": [*DATA, ["Max", 4.25, 7.5]],
     "a very large last row": [*DATA, ["p20", 400, 950]],
+    "a last row that is not finite": [*DATA, ["p20", "inf", 1e308]],
     "doubling": [["p", 2.0**power, 3 * 2.0**power] for power in range(20)],
     "small counts": [["p", count, count] for count in (1, 0, 1, 0, 0, 2)],
     "the middle of a design": [
