@@ -3,7 +3,7 @@
 task: fuzzy
 data:
   file: lisbon.csv
-  inputs: [so2, pm10, no2, co, pm25, nox, no]
+  inputs: [so2, pm10, no2, co, pm25, nox, "no"]
   targets: [o3]
   variables:
     o3: {corners: [o3_lo, o3_hi]}
@@ -13,7 +13,7 @@ data:
     co: {corners: [co_lo, co_hi]}
     pm25: {corners: [pm25_lo, pm25_hi]}
     nox: {corners: [nox_lo, nox_hi]}
-    no: {corners: [no_lo, no_hi]}
+    "no": {corners: [no_lo, no_hi]}
 split: {folds: 5}
 trainers:
   # All cuts of an interval are alike, so two are enough.

@@ -42,7 +42,7 @@ class FuzzyTask(Task[FuzzyData, FuzzyMap]):
         Score("hausdorff", "mean error of the worse end of each cut, in the target's units"),
         Score("coverage", "share of the target's support inside the predicted one", higher_is_better=True),
         Score("label_accuracy", "share of rows whose best label is the target's", higher_is_better=True),
-        Score("answered", "share of rows that get an answer; others are not scored", higher_is_better=True),
+        Score("answered", "share of rows that get an answer; others count as `?`", higher_is_better=True),
     )
     shape = Shape(fuzzy_cells=True)
     predict_options: ClassVar[frozenset[str]] = frozenset({"cuts"})
@@ -162,14 +162,23 @@ class FuzzyTask(Task[FuzzyData, FuzzyMap]):
 
     def evaluate(self, model: FuzzyMap, data: FuzzyData, warmup: int | None) -> Evaluation:
         outputs, answered = self.answers_for(model, data.input_columns)
-        true, scored = data.targets(SCORED_CUTS), answered.all(axis=1)
-        scores, tables = {"answered": float(scored.mean())}, {}
-        if scored.any():
-            pair = outputs[scored].resample(SCORED_CUTS), true[scored]
-            scores = fuzzy_errors(*pair, model.target_scaler) | self._word_scores(*pair) | scores
-            tables = self._confusion(*pair)
+        true = data.targets(SCORED_CUTS)
+        predicted = self._unknown_where(~answered, outputs.resample(SCORED_CUTS), true)
+        scores = fuzzy_errors(predicted, true, model.target_scaler, answered)
+        scores |= self._word_scores(predicted, true, answered) | {
+            "answered": float(answered.all(axis=1).mean())
+        }
+        tables = self._confusion(predicted, true, answered)
         known = self._answers(true, np.ones_like(answered)).add_suffix("_true")
         return Evaluation(scores, self._answers(outputs, answered).join(known), tables)
+
+    def _unknown_where(self, lacking: Bools, outputs: FuzzyArray, true: FuzzyArray) -> FuzzyArray:
+        """No answer is scored as `?`, so that a model gains nothing by passing over hard rows."""
+        seen = zip(self.targets, true.lower.min(axis=(0, 2)), true.upper.max(axis=(0, 2)), strict=True)
+        whole = np.array([self.words(name).range or (low, high) for name, low, high in seen])
+        return FuzzyArray.from_outline(
+            np.where(lacking[..., None], whole.repeat(true.cuts, axis=1), outputs.outline)
+        )
 
     def predict(self, model: FuzzyMap, table: Table, options: PredictOptions) -> pd.DataFrame:
         columns, scaler = self.features_of(table), model.input_scaler
@@ -195,25 +204,28 @@ class FuzzyTask(Task[FuzzyData, FuzzyMap]):
                 columns[f"{name}_words"] = np.where(answered[:, index], texts, "")
         return pd.DataFrame(columns)
 
-    def _confusion(self, predicted: FuzzyArray, true: FuzzyArray) -> dict[str, pd.DataFrame]:
+    def _confusion(self, predicted: FuzzyArray, true: FuzzyArray, answered: Bools) -> dict[str, pd.DataFrame]:
         """Of the best labels of the first target that has labels."""
         for index, words in enumerate(map(self.words, self.targets)):
             if labels := list(words.labels):
                 pairs = words.best_labels(true[:, index]) * len(labels) + words.best_labels(
                     predicted[:, index]
                 )
-                counts = np.bincount(pairs, minlength=len(labels) ** 2).reshape(len(labels), -1)
+                counts = np.bincount(pairs[answered[:, index]], minlength=len(labels) ** 2).reshape(
+                    len(labels), -1
+                )
                 table = pd.DataFrame(counts, columns=labels)
                 table.insert(0, "true label", labels, allow_duplicates=True)
                 return {"confusion": table}
         return {}
 
-    def _word_scores(self, predicted: FuzzyArray, true: FuzzyArray) -> dict[str, float]:
+    def _word_scores(self, predicted: FuzzyArray, true: FuzzyArray, answered: Bools) -> dict[str, float]:
         """`every_label` is the share of answers that say nothing: each label is "very possibly"."""
         right, vacuous = [], []
         for index, words in enumerate(map(self.words, self.targets)):
             if words.labels:
-                right.append(words.best_labels(predicted[:, index]) == words.best_labels(true[:, index]))
+                same = words.best_labels(predicted[:, index]) == words.best_labels(true[:, index])
+                right.append(same & answered[:, index])
                 vacuous.append(words.consistency(predicted[:, index]).min(axis=-1) >= VERY_POSSIBLY)
         return (
             {"label_accuracy": float(np.mean(right)), "every_label": float(np.mean(vacuous))} if right else {}
@@ -240,8 +252,10 @@ def _crowds_toward_zero(lower_ends: Floats) -> bool:
     )
 
 
-def fuzzy_errors(predicted: FuzzyArray, true: FuzzyArray, target_scaler: Scaler) -> dict[str, float]:
-    """The task's numeric scores of (rows, targets) numbers at any count of cuts."""
+def fuzzy_errors(
+    predicted: FuzzyArray, true: FuzzyArray, target_scaler: Scaler, answered: Bools | bool = True
+) -> dict[str, float]:
+    """The task's numeric scores of (rows, targets) numbers at any count of cuts. No answer covers nothing."""
     predicted, true = predicted.resample(SCORED_CUTS), true.resample(SCORED_CUTS)
     span = target_spans(target_scaler)
     left, right = predicted.lower - true.lower, predicted.upper - true.upper
@@ -249,6 +263,7 @@ def fuzzy_errors(predicted: FuzzyArray, true: FuzzyArray, target_scaler: Scaler)
     rounding = 1e-9 * span
     overlap = np.minimum(high + rounding, true_high) - np.maximum(low - rounding, true_low)
     width = true_high - true_low
+    covered = np.divide(overlap.clip(0), width, out=1.0 * (overlap >= 0), where=width > 0)
     return {
         "mse_alpha": float(np.mean((left**2 + right**2) / span[:, None] ** 2) / 2),
         "value_rmse": float(np.sqrt(np.mean((left + right) ** 2)) / 2),
@@ -256,7 +271,5 @@ def fuzzy_errors(predicted: FuzzyArray, true: FuzzyArray, target_scaler: Scaler)
         "lower_rmse": float(np.sqrt(np.mean(left**2))),
         "upper_rmse": float(np.sqrt(np.mean(right**2))),
         "hausdorff": float(np.maximum(np.abs(left), np.abs(right)).mean()),
-        "coverage": float(
-            np.divide(overlap.clip(0), width, out=1.0 * (overlap >= 0), where=width > 0).mean()
-        ),
+        "coverage": float(np.mean(covered * answered)),
     }

@@ -145,7 +145,7 @@ def test_a_spec_with_no_rows_gives_words():
     assert (len(data), data.words["z"].range, model.input_scaler.high) == (0, (1, 2), [10])
 
 
-def test_rows_with_no_answer_are_left_empty_and_not_scored(caplog):
+def test_rows_with_no_answer_are_left_empty_and_scored_as_unknown(caplog):
     task, _, model = timid()
     answers = predict(task, model, x=[1, 7])
     assert answers["y_value"].isna().tolist() == [False, True]
@@ -154,7 +154,9 @@ def test_rows_with_no_answer_are_left_empty_and_not_scored(caplog):
     scores = task.evaluate(
         model, load(pd.DataFrame({"x": [1, 7], "y": [2, 0]}), targets=["y"])[1], None
     ).scores
-    assert (scores["answered"], scores["value_rmse"]) == (0.5, 1)
+    # The first is 1 for 2. The second counts as [0, 10] for 0, and earns neither a label nor coverage.
+    assert (scores["answered"], scores["label_accuracy"], scores["coverage"]) == (0.5, 0.5, 0)
+    assert scores["upper_rmse"] == pytest.approx((101 / 2) ** 0.5)
 
 
 def linear(frame, **data):

@@ -97,7 +97,7 @@ def confusion(subject: Subject, kind: str = "class") -> Plot:
     for table in subject.scored("confusion"):
         names = table.columns[1:]  # the rows' names too, and here as typed
         parts.append(pd.DataFrame(table.iloc[:, 1:].to_numpy(), index=names, columns=names))
-    total = pd.concat(parts).groupby(level=0).sum()
+    total = pd.concat(parts).groupby(level=0, sort=kind == "class").sum()
     classes = total.index[total.index.isin(total.sum(axis=1).nlargest(_MOST_CLASSES).index)]
     counts = total.loc[classes, classes].to_numpy(dtype=int)
     shares = counts / np.maximum(total.loc[classes].sum(axis=1).to_numpy(), 1)[:, None]

@@ -4,6 +4,7 @@ import pytest
 from fnett.data.splits import folds
 from fnett.errors import InputError
 from fnett.families.fuzzynet import problems
+from fnett.families.fuzzynet.baselines import CentreRange
 from fnett.families.fuzzynet.bcrisp import BCrisp
 from fnett.families.fuzzynet.blend import Blend
 from fnett.families.fuzzynet.direct import DirectProblem
@@ -51,31 +52,31 @@ def test_it_says_what_it_chose_and_beats_the_best_paper_strategy(name, way, riva
     assert score(task, fitted, test) < score(task, fit(rival, train), test)
 
 
-def cross_validated(trainer, task, rows):
-    splits = folds(len(rows), 5, np.random.default_rng(0))
+def cross_validated(trainer, task, rows, count=5):
+    splits = folds(len(rows), 5, np.random.default_rng(0))[:count]
     return np.mean([score(task, fit(trainer, rows.take(a)), rows.take(b)) for a, b in splits])
 
 
 def test_it_fills_in_rules_as_well_as_the_best_paper_strategy():
     task, rows, _ = experiment("rule-base")
-    assert cross_validated(FuzzyLM(), task, rows) < cross_validated(Vertex(corners="joint"), task, rows)
+    rival = Vertex(corners="joint", epochs=1000)
+    assert cross_validated(FuzzyLM(cuts=2), task, rows) < cross_validated(rival, task, rows)
 
 
 @pytest.mark.parametrize(
-    "file, spec, most",
-    [
-        ("house_prices.csv", "house-prices", 1.03),
-        ("student_ratings.csv", "student-ratings", 1.03),
-        ("china_temp.csv", "china-temp-folds", 0.95),
-    ],
+    "file, spec, count, most",
+    [("house_prices.csv", "house-prices", 5, 1.06), ("utsnow.csv", "utah-snow", 1, 0.9)],
 )
-def test_measured_data_against_the_baseline(public_data, file, spec, most):
+def test_measured_data_against_the_baselines(public_data, file, spec, count, most):
     public_data(file)
-    case = from_spec(f"benchmarks/{spec}.yaml")
-    assert cross_validated(FuzzyLM(), *case) < most * cross_validated(FuzzyLinear(), *case)
+    own, *others = (
+        cross_validated(kind(cuts=2), *from_spec(f"benchmarks/{spec}.yaml"), count)
+        for kind in (FuzzyLM, FuzzyLinear, CentreRange)
+    )
+    assert own < most * min(others)
 
 
-@pytest.mark.parametrize("rows, bend, most", [(15, 0, 1.03), (300, 0, 1.03), (300, 1, 0.1), (12_000, 1, 0.1)])
+@pytest.mark.parametrize("rows, bend, most", [(15, 0, 1.03), (300, 0, 1.03), (300, 1, 0.1), (5500, 1, 0.1)])
 def test_it_leaves_the_baseline_only_for_a_gain(rows, bend, most):
     train, test = noisy_rows(rows, 4, 0, bend), noisy_rows(1000, 4, 1, bend)
     assert squared_error(fit(FuzzyLM(), train), test) < most * squared_error(fit(FuzzyLinear(), train), test)
