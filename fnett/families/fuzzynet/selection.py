@@ -43,8 +43,8 @@ _STEADY_GAIN = 12
 """It also needs this much in n log(error ratio), which is what Akaike's criterion asks of six parameters."""
 _LARGE_GAIN_DEVIATIONS, _LARGE_GAIN = 7, 40
 """A gain on some rows only needs log(error ratio) over 7 / sqrt(n), 3.5 standard errors, and over 40 / n."""
-_ALIKE = 0.15
-"""Two candidates tie when their misses differ, row by row, by under this share of the misses."""
+_ALIKE = 0.03
+"""A tie is misses that differ, row by row, by under this share, so it costs no more than that."""
 
 
 def selection_splits(rows: int, rng: np.random.Generator, groups: Ints | None) -> list[Split]:
@@ -101,4 +101,4 @@ def replaces(challenger: Floats, incumbent: Floats) -> bool:
 def ties(other: Floats, best: Floats) -> bool:
     """Whether the rows cannot tell two candidates apart, as both miss each row by about as much."""
     misses, least = np.sqrt(other + _NEGLIGIBLE), np.sqrt(best + _NEGLIGIBLE)
-    return bool(np.abs(misses - least).mean() < _ALIKE * least.mean()) and not replaces(best, other)
+    return bool(np.abs(misses - least).mean() < _ALIKE * least.mean())

@@ -30,7 +30,8 @@ def test_a_deep_model_has_the_loss_that_its_genes_had_and_encloses_crisp_inputs(
     task, data, _ = experiment("fuzzy-function")
     losses = []
     model = fit(data, lambda loss: losses.append(loss), nodes=nodes, hidden=[3, 2], epochs=30)
-    error = task.evaluate(model, data, None).scores["mse_alpha"]
+    unclipped = task.model_copy(update={"never_negative": ()})
+    error = unclipped.evaluate(model, data, None).scores["mse_alpha"]
     assert error == pytest.approx(losses[-1], rel=2e-5)  # the population is scored in single precision
     assert losses[-1] < losses[0] / 3
     x = data.inputs(11) - 0.3

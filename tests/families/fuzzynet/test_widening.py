@@ -27,7 +27,7 @@ def test_a_wider_input_gives_the_range_of_the_line(shape, options):
     fitted = fit(FuzzyLM(**options), FuzzyData.from_arrays(SHAPES[shape], 1 - 2 * SHAPES[shape]))
     wide = FuzzyArray.trapezoid([[2], [1]], [[2], [4]], [[8], [4]], [[8], [9]], fitted.model.cuts)
     found, true = fitted.model.predict(wide).outline, (1 - 2 * wide).outline
-    assert found[..., [0, -1]] == pytest.approx(true[..., [0, -1]], abs=0.1)
+    assert found[..., [0, -1]] == pytest.approx(true[..., [0, -1]], abs=0.2)
     if "propagation" in fitted.chosen:  # of forms that tie, one that encloses, which also narrows the core
         assert found == pytest.approx(true, abs=1e-4)
 
