@@ -14,7 +14,8 @@ from fnett.interfaces.dynamic import Dynamic
 from fnett.numerics.conformal import SCORED_LEVEL, Calibration
 from fnett.options import Stored
 
-_RUN_LENGTHS = (8, 64, 512, None)
+_RUN_LENGTHS = (8, 64, 512, 4096)
+_WHOLE_RUNS = 6  # from different rows, as an error that drifts is a single draw in each
 _MOST_ROWS = 20_000  # which settle a 90% quantile well enough
 _HELD_SHARE = 0.25
 _MOST_OPTIMISM = 10.0  # beyond this a held-out run blew up, which tells nothing of the usual error
@@ -65,9 +66,7 @@ class Bands(Stored):
         sample = _sample(records)
         scaled, rows = sample.scaled(model.scaler), _scored_rows(model, sample)
         origins, found = np.arange(len(sample)), []
-        lengths = [n for n in _RUN_LENGTHS if not n or n < sample.typical_length]
-        runs = [(longest, phase) for phase in range(longest)] if longest else [(n, 0) for n in lengths]
-        for length, phase in runs:
+        for length, phase in _trial_runs(sample.typical_length, longest):
             origins[rows] = sample.runs(rows, length, phase).origins
             errors = np.abs(model.run(scaled, origins) - scaled.outputs)[rows] * optimism
             found.append((errors, model.disagreement(scaled, origins)[rows], rows - origins[rows] + 1))
@@ -137,6 +136,14 @@ def _by_size(model: Dynamic, sample: Records, rows: int, longest: int | None) ->
     independent = rows * model.outputs / (1 + 2 * np.maximum(squares - lags / count, 0))
     weights = (single.model if (single := model.single()) else model).parameters
     return np.asarray(np.minimum(np.sqrt(1 + 2 * weights / independent), np.sqrt(_MOST_OPTIMISM)))
+
+
+def _trial_runs(stretch: int, longest: int | None) -> list[tuple[int, int]]:
+    """The length and the phase of each pass along the records, as `Records.runs` takes them."""
+    if longest:
+        return [(longest, phase) for phase in range(longest)]
+    whole = [(stretch, stretch * start // (2 * _WHOLE_RUNS)) for start in range(_WHOLE_RUNS)]
+    return [(length, 0) for length in _RUN_LENGTHS if length < stretch] + whole
 
 
 def _sample(records: Records) -> Records:
