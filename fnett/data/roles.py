@@ -44,6 +44,7 @@ _CLOCK_NAME = re.compile(
 _STAMP = re.compile(
     r"(\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|\d{1,2}:\d\d)([ T:,.+\-Z\d]|[AP]M|UTC)*", re.IGNORECASE
 )
+_PICTURE = re.compile(r".+\.(png|jpe?g|tiff?|bmp|gif|webp)", re.IGNORECASE)
 _NUMERAL = r"[+\-\u2212]?[\d.,' \u00a0\u202f]*\d[\d.,]*(?:[eE][+-]?\d+)?"
 # A number with a unit or a sign of currency is still meant as one, and is refused as such when it is read.
 _QUANTITY = re.compile(rf"[$€£¥<>~]?\s*{_NUMERAL}\s*[^\d\s]{{0,6}}|[+-]?inf(inity)?", re.IGNORECASE)
@@ -105,6 +106,8 @@ def _role(table: Table, name: str, ordered: bool) -> Role:
     texts = texts[texts != ""]
     if texts.iloc[:_SAMPLE].map(lambda text: bool(_STAMP.fullmatch(text))).mean() > 0.9:
         return Role.CLOCK
+    if texts.iloc[:_SAMPLE].map(lambda text: bool(_PICTURE.fullmatch(text))).all():
+        return Role.IDENTIFIER  # as `fnett measure` writes it. Several objects may share one
     distinct = texts.nunique()
     mostly_new = distinct > max(len(texts) / 2, _FEW_VALUES) or distinct == len(table) >= _FEWEST_COUNTED
     if named_id and (mostly_new or distinct > _FEW_VALUES):

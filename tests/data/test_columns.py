@@ -26,6 +26,7 @@ NOISE = RNG.normal(size=ROWS).round(3)
         ("who", [f"person {chr(65 + row % 26)}{row}x" for row in range(ROWS)], Role.IDENTIFIER),
         ("when", pd.date_range("2020-01-01", periods=ROWS).strftime("%d/%m/%Y"), Role.CLOCK),
         ("logged", 1.7e9 + np.cumsum(RNG.uniform(1, 9, ROWS)), Role.CLOCK),
+        ("file", ["ant/1.png", "bee/1.JPG"] * (ROWS // 2), Role.IDENTIFIER),
         ("notes", [""] * ROWS, Role.EMPTY),
         ("ok", ["True", "False"] * (ROWS // 2), Role.CATEGORY),
         ("children", ["1", "2", "3+"] * (ROWS // 3), Role.CATEGORY),
