@@ -6,8 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.rows import Peer, Row, timed
+from benchmarks.tables import CLASSES, VALUES, predictor, summed, trained
 
-CLASSES = 9
+SYNTHETIC_CLASSES = 9
 
 
 def cross_validated(rows, fit):
@@ -17,7 +18,13 @@ def cross_validated(rows, fit):
     from sklearn.preprocessing import StandardScaler
 
     X, y = make_classification(
-        rows, n_features=5, n_informative=5, n_redundant=0, n_classes=CLASSES, class_sep=1.5, random_state=0
+        rows,
+        n_features=5,
+        n_informative=5,
+        n_redundant=0,
+        n_classes=SYNTHETIC_CLASSES,
+        class_sep=1.5,
+        random_state=0,
     )
     times, accuracies = [], []
     for train, test in StratifiedKFold(5, shuffle=True, random_state=0).split(X, y):
@@ -33,8 +40,10 @@ def fnett_classifier(rows, **options):
     from fnett.families.sugeno.sugeno import SugenoForClasses
     from fnett.interfaces.trainer import unobserved
 
+    SugenoForClasses().prepare()
+
     def fit(X, y):
-        data = ClassData(X, y, tuple(map(str, range(CLASSES))))
+        data = ClassData(X, y, tuple(map(str, range(SYNTHETIC_CLASSES))))
         model = SugenoForClasses(**options).fit(data, np.random.default_rng(0), unobserved).model
         return lambda X: model.classify(X).labels
 
@@ -77,7 +86,7 @@ def large_pytsk():
         torch.manual_seed(0)
         np.random.seed(0)  # noqa: NPY002
         centres = antecedent_init_center(X, n_rule=30, n_init=1)
-        model = TSK(5, CLASSES, 30, AntecedentGMF(5, 30, high_dim=True, init_center=centres))
+        model = TSK(5, SYNTHETIC_CLASSES, 30, AntecedentGMF(5, 30, high_dim=True, init_center=centres))
         optimiser = torch.optim.Adam(model.parameters(), lr=0.01)
         wrapper = Wrapper(model, optimiser, torch.nn.CrossEntropyLoss(), batch_size=512, epochs=10)
         wrapper.fit(X, y)
@@ -107,6 +116,7 @@ def jang_fnett():
     from fnett.interfaces.trainer import unobserved
 
     trainer, rng = SugenoForValues(rules="grid", sets=2), np.random.default_rng(0)
+    trainer.prepare()
     return on_jangs_task(
         lambda X, y: trainer.fit(RegressionData(X, y[:, None]), rng, unobserved).model.predict
     )
@@ -125,7 +135,57 @@ def jang_anfis_toolbox():
     return on_jangs_task(fit)
 
 
+def on_tables(tables, trainer):
+    trainer.prepare()
+    return summed(tables, lambda fold: predictor(trained(trainer, fold)))
+
+
+def classes_fnett():
+    from fnett.families.sugeno.sugeno import SugenoForClasses
+
+    return on_tables(CLASSES, SugenoForClasses())
+
+
+def classes_boosting():
+    from sklearn.ensemble import HistGradientBoostingClassifier as Boosting
+
+    return summed(CLASSES, lambda fold: Boosting(random_state=0).fit(fold.X, fold.y).predict)
+
+
+def values_fnett():
+    from fnett.families.sugeno.sugeno import SugenoForValues
+
+    return on_tables(VALUES, SugenoForValues())
+
+
+def values_boosting():
+    from sklearn.ensemble import HistGradientBoostingRegressor as Boosting
+
+    return summed(VALUES, lambda fold: Boosting(random_state=0).fit(fold.X, fold.y).predict)
+
+
+def values_released():
+    from fnett.estimators import SugenoRegressor
+
+    return summed(VALUES, lambda fold: SugenoRegressor().fit(fold.X, fold.y).predict)
+
+
 ROWS = (
+    Row(
+        "`sugeno`, summed over eight real tables of classes",
+        "mean accuracy",
+        classes_fnett,
+        (Peer("scikit-learn's histogram gradient boosting", classes_boosting, 1),),
+    ),
+    Row(
+        "`sugeno`, summed over four regression tables",
+        "geometric mean of RMSE",
+        values_fnett,
+        (
+            Peer("`sugeno` of 0.1.0", values_released, 3, "released"),
+            Peer("scikit-learn's histogram gradient boosting", values_boosting),
+        ),
+    ),
     Row(
         "Sugeno, 243-rule grid, 900 rows",
         "accuracy",

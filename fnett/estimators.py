@@ -2,6 +2,7 @@
 
 import inspect
 import numbers
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -14,6 +15,7 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted, v
 from threadpoolctl import threadpool_limits
 
 from fnett.arrays import Floats, Ints
+from fnett.data.features import numeric_features
 from fnett.data.fuzzy_rows import FuzzyData
 from fnett.data.records import Records
 from fnett.data.rows import ClassData, Points, RegressionData
@@ -21,15 +23,26 @@ from fnett.errors import InputError
 from fnett.experiment.document import checked
 from fnett.families.fuzzynet.fuzzy_lm import FuzzyLM
 from fnett.families.recurrent.narx import Narx
+from fnett.families.rules.trainers import ClassRules, ValueRules
 from fnett.families.som.psom import Psom
 from fnett.families.som.som import Som
 from fnett.families.sugeno.sugeno import SugenoForClasses, SugenoForValues
-from fnett.families.sugeno.words import Wording
 from fnett.fuzzy import FuzzyArray
+from fnett.interfaces.model import Names
 from fnett.interfaces.trainer import Data, Trainer, unobserved
+from fnett.numerics.threads import using_cores
 from fnett.tasks.fuzzy import fuzzy_errors
 
-__all__ = ["SOM", "FuzzyNetRegressor", "NARXRegressor", "PruningSOM", "SugenoClassifier", "SugenoRegressor"]
+__all__ = [
+    "SOM",
+    "FuzzyNetRegressor",
+    "NARXRegressor",
+    "PruningSOM",
+    "RulesClassifier",
+    "RulesRegressor",
+    "SugenoClassifier",
+    "SugenoRegressor",
+]
 
 
 class _Estimator(BaseEstimator):
@@ -58,15 +71,17 @@ class _Estimator(BaseEstimator):
             cls._trainer, cls.__init__ = trainer, __init__  # type: ignore[method-assign]
         super().__init_subclass__(**more)
 
-    def _train(self, data: Data) -> None:
+    def _train(self, data: Data, **respelt: Any) -> None:
         options = {name: getattr(self, name) for name in self._trainer.model_fields}
-        trainer = checked(self._trainer, options, type(self).__name__)
+        trainer = checked(self._trainer, options | respelt, type(self).__name__)
         seed = self.random_state
         if not isinstance(seed, numbers.Integral):
             seed = check_random_state(seed).randint(2**31)
         trainer.check(data)
         trainer.prepare()
-        with threadpool_limits(1):  # as in a run, so that the same seed gives the same model
+        # BLAS gets one thread, as in a run, so that the same seed gives the same model. The fit takes the
+        # cores that BLAS had, and so keeps to the limit that joblib sets in its workers.
+        with threadpool_limits(1) as limits, using_cores(limits.get_original_num_threads().get("blas") or 1):
             fit = trainer.fit(data, np.random.default_rng(int(seed)), unobserved)
         self.model_: Any = fit.model
         self.chosen_ = dict(fit.chosen)
@@ -75,11 +90,9 @@ class _Estimator(BaseEstimator):
         check_is_fitted(self)
         return np.asarray(validate_data(self, X, dtype=float, order="C", reset=False))
 
-    def _input_names(self) -> tuple[str, ...]:
-        check_is_fitted(self)
-        return tuple(
-            getattr(self, "feature_names_in_", (f"x{index}" for index in range(self.n_features_in_)))
-        )
+    def _described(self, targets: Sequence[str]) -> str:
+        inputs = getattr(self, "feature_names_in_", (f"x{index}" for index in range(self.n_features_in_)))
+        return "\n".join(self.model_.show(Names(numeric_features(inputs), targets)).lines)
 
 
 class _Regressor(RegressorMixin, _Estimator):
@@ -94,40 +107,41 @@ class _Regressor(RegressorMixin, _Estimator):
         inputs, targets = validate_data(
             self, X, y, dtype=float, order="C", multi_output=True, y_numeric=True, **limits
         )
-        self._flat = targets.ndim == 1
+        self._flat, self._targets = targets.ndim == 1, targets.size // len(inputs)
         return inputs, np.asarray(targets, dtype=float).reshape(len(inputs), -1)
 
     def _shaped(self, outputs: Any) -> Any:
         return outputs[:, 0] if self._flat else outputs
 
 
-class SugenoClassifier(ClassifierMixin, _Estimator, trainer=SugenoForClasses):
-    """Takagi-Sugeno rules for classes. `fnett trainers sugeno` explains the parameters."""
+class _RuleClassifier(ClassifierMixin, _Estimator):
+    class_weight: Any
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         inputs, classes = validate_data(self, X, y, dtype=float, order="C")
         check_classification_targets(classes)
         self.classes_, labels = np.unique(classes, return_inverse=True)
-        self._train(ClassData(inputs, labels, tuple(map(str, self.classes_))))
+        weights = self.class_weight
+        if isinstance(weights, Mapping):  # a trainer knows classes by their names
+            weights = {str(label): weight for label, weight in weights.items()}
+        self._train(ClassData(inputs, labels, tuple(map(str, self.classes_))), class_weight=weights)
         return self
 
     def predict_proba(self, X: ArrayLike) -> Floats:
         rows = self._rows(X)
-        return np.asarray(self.model_.probabilities(rows))
+        return np.asarray(self.model_.classify(rows).probabilities)
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
-        likeliest = self.predict_proba(X).argmax(axis=1)
-        return np.asarray(self.classes_[likeliest])
+        rows = self._rows(X)
+        return np.asarray(self.classes_[self.model_.classify(rows).labels])
 
     def describe(self) -> str:
         """The rules in words."""
-        names = self._input_names()
-        return "\n".join(Wording(self.model_, names, ("class",)).lines())
+        check_is_fitted(self)
+        return self._described(["class"])
 
 
-class SugenoRegressor(_Regressor, trainer=SugenoForValues):
-    """Takagi-Sugeno rules for measured targets. `fnett trainers sugeno` explains the parameters."""
-
+class _RuleRegressor(_Regressor):
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         self._train(RegressionData(*self._training_rows(X, y)))
         return self
@@ -138,11 +152,24 @@ class SugenoRegressor(_Regressor, trainer=SugenoForValues):
 
     def describe(self) -> str:
         """The rules in words."""
-        names = self._input_names()
-        targets = (
-            ("y",) if self._flat else tuple(f"y{n}" for n in range(len(self.model_.target_scaler.scale)))
-        )
-        return "\n".join(Wording(self.model_, names, targets).lines())
+        check_is_fitted(self)
+        return self._described(["y"] if self._flat else [f"y{index}" for index in range(self._targets)])
+
+
+class SugenoClassifier(_RuleClassifier, trainer=SugenoForClasses):
+    """Takagi-Sugeno rules for classes. `fnett trainers sugeno` explains the parameters."""
+
+
+class SugenoRegressor(_RuleRegressor, trainer=SugenoForValues):
+    """Takagi-Sugeno rules for measured targets. `fnett trainers sugeno` explains the parameters."""
+
+
+class RulesClassifier(_RuleClassifier, trainer=ClassRules):
+    """A short list of rules that add points to classes. `fnett trainers rules` explains the parameters."""
+
+
+class RulesRegressor(_RuleRegressor, trainer=ValueRules):
+    """A short list of rules that add points to the value. `fnett trainers rules` explains the parameters."""
 
 
 class _Map(_Estimator):
@@ -164,10 +191,10 @@ class _Map(_Estimator):
     def _labels(self, rows: Floats) -> Ints:
         return np.asarray(self.model_.locate(rows)[0][0])
 
-    def score(self, X: ArrayLike, y: None = None) -> float:
+    def score(self, X: ArrayLike, y: None = None, sample_weight: ArrayLike | None = None) -> float:
         """Minus the quantization error."""
         rows = self._rows(X)
-        return -float(self.model_.locate(rows)[1].mean())
+        return -float(np.average(self.model_.locate(rows)[1], weights=_weights(sample_weight, rows)))
 
 
 class PruningSOM(ClusterMixin, _Map, trainer=Psom):
@@ -201,12 +228,27 @@ class FuzzyNetRegressor(_Regressor, trainer=FuzzyLM):
         outputs: FuzzyArray = self._shaped(self.model_.predict(_fuzzy(X)))
         return outputs
 
-    def score(self, X: FuzzyArray | ArrayLike, y: FuzzyArray | ArrayLike) -> float:
+    def score(
+        self, X: FuzzyArray | ArrayLike, y: FuzzyArray | ArrayLike, sample_weight: ArrayLike | None = None
+    ) -> float:
         """Minus `mse_alpha`."""
         predicted, true = self.predict(X), _fuzzy(y)
         if self._flat:
             predicted, true = predicted[:, None], true[:, None]
-        return -fuzzy_errors(predicted, true, self.model_.target_scaler)["mse_alpha"]
+        # The score is a mean over rows, so rows of equal weight can be scored together.
+        weights = _weights(sample_weight, _values(X))
+        alike = [weights == weight for weight in np.unique(weights)]
+        errors = [fuzzy_errors(predicted[rows], true[rows], self.model_.target_scaler) for rows in alike]
+        return -float(
+            np.average([of["mse_alpha"] for of in errors], weights=[weights[rows].sum() for rows in alike])
+        )
+
+
+def _weights(sample_weight: ArrayLike | None, rows: Any) -> Floats:
+    if sample_weight is None:
+        return np.ones(len(rows))
+    check_consistent_length(rows, sample_weight)
+    return np.asarray(check_array(sample_weight, ensure_2d=False, dtype=float))
 
 
 def _values(given: FuzzyArray | ArrayLike) -> ArrayLike:
@@ -244,9 +286,10 @@ class NARXRegressor(_Regressor, trainer=Narx):
         outputs[warmup:] = self.model_.simulate(Records.of(inputs, outputs), warmup)[warmup:]
         return np.asarray(self._shaped(outputs))
 
-    def score(self, X: ArrayLike, y: ArrayLike) -> float:
+    def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """R² in free run, after the same warm-up that a spec's test rows get."""
         check_consistent_length(X, y)
         measured = np.asarray(y, dtype=float)
         warmup = Records.of(np.empty((len(measured), 0)), measured.reshape(len(measured), -1)).default_warmup
-        return float(r2_score(measured[warmup:], self.predict(X, measured[:warmup])[warmup:]))
+        predicted, weights = self.predict(X, measured[:warmup]), _weights(sample_weight, measured)
+        return float(r2_score(measured[warmup:], predicted[warmup:], sample_weight=weights[warmup:]))

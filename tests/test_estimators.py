@@ -14,13 +14,24 @@ from fnett.estimators import (
     FuzzyNetRegressor,
     NARXRegressor,
     PruningSOM,
+    RulesClassifier,
+    RulesRegressor,
     SugenoClassifier,
     SugenoRegressor,
 )
 from tests import samples
 
 
-@parametrize_with_checks([SugenoClassifier(), SugenoRegressor(), PruningSOM(), SOM()])
+@parametrize_with_checks(
+    [
+        SugenoClassifier(),
+        SugenoRegressor(),
+        RulesClassifier(rules=3),
+        RulesRegressor(rules=3),
+        PruningSOM(),
+        SOM(),
+    ]
+)
 def test_scikit_learn_accepts(estimator, check):
     check(estimator)
 
@@ -44,6 +55,22 @@ def test_an_estimator_is_the_model_that_a_run_with_its_seed_trains(tmp_path):
     api.run(samples.spec("regress", split={}, seeds=[5]), data=rows, out=tmp_path)
     estimator = SugenoRegressor(random_state=5).fit(rows[["x", "z"]], rows["y"])
     np.testing.assert_array_equal(estimator.predict(rows[["x", "z"]]), api.load(tmp_path).predict(rows)["y"])
+
+
+@pytest.mark.parametrize("estimator", [SugenoRegressor(), RulesRegressor()])
+def test_a_regressor_describes_each_target_by_the_columns_names(estimator):
+    rows = samples.table("regress")
+    text = estimator.fit(rows[["x", "z"]].add_suffix("_cm"), rows[["y", "z"]]).describe()
+    assert all(name in text for name in ("x_cm", "z_cm", "y0", "y1"))
+
+
+@pytest.mark.parametrize("estimator", [SOM(shape=(2, 2)), FuzzyNetRegressor(hidden=(2,), epochs=5)])
+def test_a_weight_in_a_score_counts_like_repeats_of_its_row(estimator):
+    rng = np.random.default_rng(0)
+    X, y, weights = rng.normal(size=(30, 2)), rng.normal(size=30), rng.integers(4, size=30)
+    weighted = estimator.fit(X, y).score(X, y, sample_weight=weights)
+    assert weighted == pytest.approx(estimator.score(X.repeat(weights, axis=0), y.repeat(weights)))
+    assert weighted != pytest.approx(estimator.score(X, y))
 
 
 def test_bad_parameters_are_named():
@@ -72,3 +99,5 @@ def test_narx_is_searched_in_time_order_and_runs_free():
     model = clone(search.best_estimator_).fit(X, y)
     np.testing.assert_allclose(model.predict(X, y_initial=y[:5]), y, atol=0.1)
     np.testing.assert_allclose(model.predict(X)[20:], y[20:], atol=0.1)
+    spoilt, early = y.where(y.index < len(y) - 5, 99), y.index < len(y) - 5
+    assert model.score(X, spoilt, sample_weight=early) > 0.99 > model.score(X, spoilt)

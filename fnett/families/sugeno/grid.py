@@ -1,6 +1,7 @@
 """Rules that pair every fuzzy set of each input with every set of the others."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated, Self
@@ -9,8 +10,9 @@ import numpy as np
 from pydantic import Field
 
 from fnett.arrays import Floats, Ints
+from fnett.data.features import Feature
 from fnett.errors import InputError
-from fnett.families.sugeno.network import SINGLE
+from fnett.families.sugeno.precision import SINGLE
 
 MOST_RULES = 10_000
 MOST_COEFFICIENTS = 2_000_000
@@ -33,20 +35,28 @@ def check_size(rules: int, inputs: int, outputs: int, remedy: str) -> None:
 
 
 @dataclass(frozen=True)
-class Grid:
+class RuleGrid:
     """The sets of all inputs are numbered in one row, input after input."""
 
     sets: tuple[int, ...]
 
     @classmethod
-    def checked(cls, sets: Sets, inputs: int, outputs: int) -> Self:
-        counts = (sets,) * inputs if isinstance(sets, int) else sets
-        if len(counts) != inputs:
+    def checked(cls, sets: Sets, features: Sequence[Feature], outputs: int) -> Self:
+        """An input of two categories has at most two sets. Other indicators enter the consequents only."""
+        inputs = list(dict.fromkeys(feature.input for feature in features))
+        if not isinstance(sets, int) and len(sets) != len(inputs):
             raise InputError(
-                f"`sets` lists {len(counts)} counts for {inputs} inputs: give one for each, or one for all"
+                f"`sets` lists {len(sets)} counts for {len(inputs)} inputs: give one for each, or one for all"
             )
+        asked = dict.fromkeys(inputs, sets) if isinstance(sets, int) else dict(zip(inputs, sets, strict=True))
+        counts = tuple(
+            min(asked[feature.input], 1 if feature.opposite is None else 2)
+            if feature.is_indicator
+            else asked[feature.input]
+            for feature in features
+        )
         remedy = "lower `sets`, or use the trainer `sugeno` with `rules: auto`"
-        check_size(math.prod(counts), inputs, outputs, remedy)
+        check_size(math.prod(counts), len(features), outputs, remedy)
         return cls(counts)
 
     @cached_property

@@ -9,8 +9,9 @@ from pydantic import model_validator
 
 from fnett.arrays import Floats, Ints
 from fnett.data.scaling import Scaler
-from fnett.families.sugeno.encoding import Encoding
+from fnett.families.sugeno.curves import Curve
 from fnett.families.sugeno.network import Networks, expand, softmax
+from fnett.families.sugeno.warp import Warp
 from fnett.interfaces.model import Exhibit, Names
 from fnett.interfaces.predictors import Classifier, Decisions, Predictor, Regressor
 
@@ -22,7 +23,7 @@ class RuleModel(Predictor):
     """The fields of `Networks`, in the coordinates of `encoding`, and what the training rows made of them."""
 
     input_scaler: Scaler
-    encoding: Encoding
+    encoding: Warp
     centres: Floats
     precisions: Floats
     log_weights: Floats
@@ -33,6 +34,9 @@ class RuleModel(Predictor):
     """(networks, rules): each rule's mean strength on the training rows."""
     spans: Floats
     """(2, networks, rules, inputs): the low and high values that illustrate each set, in original units."""
+    middles: Floats | None = None
+    """Like `centres`: the mean of the rows where a rule is strongest. Without them, words follow centres."""
+    curves: tuple[Curve, ...] = ()
 
     @model_validator(mode="after")
     def _shapes_agree(self) -> Self:
@@ -43,6 +47,8 @@ class RuleModel(Predictor):
             and self.log_weights.shape == self.shares.shape == (networks, rules)
             and self.consequents.shape == (networks, rules, self._outputs // max(networks, 1), inputs + 1)
             and self.input_scaler.offset.shape == self.encoding.knees.shape == (inputs,)
+            and (self.middles is None or self.middles.shape == self.centres.shape)
+            and all(0 <= curve.column < inputs for curve in self.curves)
             and (self.sets is None or (len(self.sets), np.prod(self.sets)) == (inputs, rules))
         ):
             raise ValueError("the arrays of the rules do not agree in shape")
@@ -63,9 +69,10 @@ class RuleModel(Predictor):
 
     @property
     def parameters(self) -> int:
+        linear = self.consequents.size + sum(curve.heights.size for curve in self.curves)
         if self.sets is not None:
-            return self.consequents.size + 2 * sum(self.sets) * len(self.centres)
-        return self.consequents.size + (2 * self.centres.size + self.rules) * (self.rules > 1)
+            return linear + 2 * sum(self.sets) * len(self.centres)
+        return linear + (2 * self.centres.size + self.rules) * (self.rules > 1)
 
     def strongest_rules(self, inputs: Floats, count: int, network: Ints | int = 0) -> tuple[Ints, Floats]:
         """Each row's `count` strongest rules in its `network`, and their strengths."""
@@ -81,24 +88,37 @@ class RuleModel(Predictor):
     def show(self, names: Names) -> Exhibit:
         from fnett.families.sugeno.words import Wording
 
-        wording = Wording(self, names.inputs, names.targets)
+        wording = Wording(self, names)
         return Exhibit(wording.lines(), wording.table())
 
     def explain(self, inputs: Floats, names: Names) -> dict[str, Any]:
-        from fnett.families.sugeno.words import Wording
+        from fnett.families.sugeno.because import explanation
 
-        network = self._raw_outputs(inputs).argmax(axis=0) if len(self.centres) > 1 else 0
-        return Wording(self, names.inputs, names.targets).explanation(inputs, network)
+        return explanation(self, inputs, names)
+
+    def exported(self, form: str, names: Names) -> str:
+        from fnett.families.sugeno.export import fis
+
+        return fis(self, names) if form == "fis" else super().exported(form, names)
+
+    def c_core(self, names: Names) -> str:
+        from fnett.families.sugeno.export import c_core
+
+        return c_core(self)
 
     def plots(self, names: Names, run: "Run") -> Iterator["Plot"]:
         from fnett.families.sugeno import plots
 
-        if self.rules > 1:
-            yield plots.memberships(self, names.inputs, names.targets)
+        if memberships := plots.memberships(self, names):
+            yield memberships
+        if self.curves:
+            yield plots.curves(self, names)
 
-    def _raw_outputs(self, inputs: Floats) -> Floats:
+    def scores(self, inputs: Floats) -> Floats:
         """(outputs, rows), the networks' outputs one after another."""
-        return self.networks.outputs(self.encoding.apply(inputs)).reshape(self._outputs, len(inputs))
+        return self.networks.outputs(self.encoding.apply(inputs), self.curves).reshape(
+            self._outputs, len(inputs)
+        )
 
 
 class RuleRegressor(RuleModel, Regressor):
@@ -112,7 +132,7 @@ class RuleRegressor(RuleModel, Regressor):
 
     def predict(self, inputs: Floats) -> Floats:
         """(rows, inputs) to (rows, targets), both in original units."""
-        return self.target_scaler.undo(self._raw_outputs(inputs).T)
+        return self.target_scaler.undo(self.scores(inputs).T)
 
 
 class RuleClassifier(RuleModel, Classifier):
@@ -121,7 +141,9 @@ class RuleClassifier(RuleModel, Classifier):
     kind = "sugeno-classifier"
 
     class_shares: Floats
-    """(networks, rules, classes): the classes of the training rows, weighted by a rule's strength on them."""
+    """(networks, rules, classes): the model's answers on the training rows where a rule is the strongest."""
+    shares_are_answers: bool = False
+    """In files of format 1, `class_shares` are the rows' known classes, weighted by the rule's strength."""
 
     @model_validator(mode="after")
     def _class_shares_agree(self) -> Self:
@@ -139,7 +161,7 @@ class RuleClassifier(RuleModel, Classifier):
 
     def probabilities(self, inputs: Floats) -> Floats:
         """(rows, classes), each row summing to 1."""
-        outputs = self._raw_outputs(inputs)
+        outputs = self.scores(inputs)
         if not self.network_per_class:
             return softmax(outputs).T
         # A network's output may fall below zero. If all do, the highest takes the whole membership.

@@ -8,17 +8,15 @@ the last axis, so that sums over rules and outputs run along contiguous memory. 
 """
 
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from fnett.arrays import Floats
-
-SINGLE: np.dtype[Any] = np.dtype(np.float32)
-"""Mini-batch training runs in it: it is twice as fast, and finer than the batches' noise."""
+from fnett.families.sugeno.curves import Curve, along
 
 _BLOCK_NUMBERS = 2**17
-_LOWEST_EXPONENT = -40.0  # products of anything smaller reach subnormal numbers, which are very slow
+LOWEST_EXPONENT = -40.0  # products of anything smaller reach subnormal numbers, which are very slow
 
 
 def expand(inputs: Floats) -> Floats:
@@ -34,7 +32,7 @@ def expand(inputs: Floats) -> Floats:
 def softmax(scores: Floats) -> Floats:
     """Over the last axis but one."""
     shares: Floats = scores - scores.max(axis=-2, keepdims=True)
-    np.exp(np.maximum(shares, _LOWEST_EXPONENT, out=shares), out=shares)
+    np.exp(np.maximum(shares, LOWEST_EXPONENT, out=shares), out=shares)
     shares *= 1 / shares.sum(axis=-2, keepdims=True)
     return shares
 
@@ -55,12 +53,12 @@ class Networks(NamedTuple):
         constants = self.log_weights - 0.5 * np.vecdot(pulls, self.centres)
         return softmax(np.concatenate([-0.5 * self.precisions, pulls, constants[..., None]], axis=2) @ terms)
 
-    def outputs(self, inputs: Floats) -> Floats:
+    def outputs(self, inputs: Floats, curves: tuple[Curve, ...] = ()) -> Floats:
         """(networks, outputs, rows) for any number of rows, as (rows, inputs)."""
         networks, _, outputs, _ = self.consequents.shape
         result = np.empty((networks, outputs, len(inputs)), dtype=inputs.dtype)
         for block in self.blocks(len(inputs)):
-            result[..., block] = self.forward(expand(inputs[block]))[0]
+            result[..., block] = self.forward(expand(inputs[block]), curves)[0]
         return result
 
     def blocks(self, rows: int) -> Iterator[slice]:
@@ -69,7 +67,9 @@ class Networks(NamedTuple):
         size = max(_BLOCK_NUMBERS // (networks * (rules + outputs * min(rules, width)) + 2 * width), 32)
         return (slice(start, start + size) for start in range(0, rows, size))
 
-    def forward(self, terms: Floats) -> tuple[Floats, Callable[[Floats], "Networks"]]:
+    def forward(
+        self, terms: Floats, curves: tuple[Curve, ...] = ()
+    ) -> tuple[Floats, Callable[[Floats], "Networks"]]:
         """The outputs, and a function from a loss's gradient in them to its gradient in each field.
 
         The gradient in `precisions` is taken with respect to their logarithms.
@@ -77,7 +77,7 @@ class Networks(NamedTuple):
         strengths = self.strengths(terms)
         _, rules, _, width = self.consequents.shape
         blend = _blend_rules_first if rules > width else _blend_inputs_first
-        outputs, unblend = blend(self.consequents, strengths, terms[-width:])
+        outputs, unblend = blend(self.consequents, strengths, along(curves, terms[-width:].T).T)
 
         def backward(errors: Floats) -> Networks:
             in_consequents, in_scores = unblend(errors)

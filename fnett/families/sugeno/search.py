@@ -1,109 +1,106 @@
-"""Choosing the inputs' encoding, the number of rules and the penalty by their held-out loss."""
+"""Choosing the inputs' transforms, the number of rules and the penalty by their held-out loss."""
 
-import math
-
-from fnett.data.scaling import Scaler
-from fnett.families.sugeno.encoding import Encoding
-from fnett.families.sugeno.grid import Grid
-from fnett.families.sugeno.learner import MANY_ROWS, Learner, Setting, Trial
-
-USUAL_PENALTY = 1.0
-_PENALTY_FACTOR = 4.0
-_MOST_MOVES = 4
-_TEACHERS = 3
-
-# The share of the held-out loss that each change must save.
-_GAIN = 0.015
-_GAIN_OF_DOUBLING = 0.05
-_GAIN_OF_POLISHING = 0.15
-_CHANCE = 0.5
+from fnett.families.sugeno import tuning
+from fnett.families.sugeno.curves import NO_KNOTS, Knots
+from fnett.families.sugeno.grid import RuleGrid
+from fnett.families.sugeno.validation import Candidate, Coordinates, CrossValidation, Setting
+from fnett.numerics.gain import paired_lead
 
 
-class Search:
+class SettingSearch:
     """Changes one thing at a time, and keeps a change that lowers the loss by more than chance would."""
 
-    def __init__(self, learner: Learner) -> None:
-        self._learner = learner
-        self._trials: list[Trial] = []
-        self._encodings = [Encoding.straight(Scaler.standard(learner.inputs))]
-        if unskewed := Encoding.unskewed(learner.inputs):
-            self._encodings.append(unskewed)
+    def __init__(self, validation: CrossValidation, transform: bool) -> None:
+        self._validation, self._transform = validation, transform
+        self._measured = validation.likelihood.strata is None
+        self.candidates: list[Candidate] = []
 
-    def best(self, sizes: list[int] | Grid, penalty: float | None) -> Trial:
+    def best(self, sizes: list[int] | RuleGrid, penalty: float | None) -> Candidate:
         """Among ascending counts of rules, each twice the last, or on one grid."""
-        best = self._first(sizes if isinstance(sizes, Grid) else sizes[0], penalty or USUAL_PENALTY)
-        if not isinstance(sizes, Grid):
+        rules = sizes if isinstance(sizes, RuleGrid) else sizes[0]
+        setting = Setting(rules, penalty or tuning.USUAL_PENALTY, Coordinates.plain(self._validation.inputs))
+        # A fit to measured targets needs the size of their noise, which a rough fit tells.
+        rough = self._validation.candidate(setting, None) if self._measured else None
+        best = plain = self._projected(self._tried(setting, rough))
+        if self._transform and (coordinates := Coordinates.transformed(self._validation.inputs)):
+            # The first rules may be too few to show what transforms are worth, so a tie keeps them for now.
+            transformed = self._projected(self._tried(setting._replace(coordinates=coordinates), rough))
+            best = plain if self._beats(plain, transformed) else transformed
+        if not isinstance(sizes, RuleGrid):
             best = self._grown(best, sizes[1:])
-            if best.prior.rules > 2 * sizes[0]:  # the first rules were too few to judge the encoding
-                best = self._with_best_encoding(best, best)
+        best = best if self._beats(best, plain) else plain
         return self._with_best_penalty(best) if penalty is None else best
 
-    def teachers(self, best: Trial) -> list[Trial]:
-        """The few best trials, of any size, over the same encoding."""
-        alike = [trial for trial in self._trials if trial.setting.encoding is best.setting.encoding]
-        alike.sort(key=lambda trial: trial.losses.mean())
-        return [trial for trial in alike[:_TEACHERS] if trial.losses.mean() <= 1.3 * alike[0].losses.mean()]
+    def teachers(self, best: Candidate) -> list[Candidate]:
+        """The few best candidates, of any size, in the same coordinates."""
+        alike = [other for other in self.candidates if other.setting.coordinates is best.setting.coordinates]
+        alike.sort(key=lambda candidate: candidate.loss)
+        return [
+            other for other in alike[: tuning.TEACHERS] if other.loss <= tuning.WORST_TEACHER * alike[0].loss
+        ]
 
-    def _first(self, rules: int | Grid, penalty: float) -> Trial:
-        setting = Setting(rules, penalty, self._encodings[0])
-        # A fit to measured targets needs the size of their noise, which a rough fit tells.
-        rough = self._learner.trial(setting, None) if self._learner.goal.strata is None else None
-        return self._with_best_encoding(self._polished(self._tried(setting, rough)), rough)
+    def useful_knots(self, best: Candidate) -> Knots:
+        """Those of the curves that do better than a straight line on the held-out rows."""
+        knots = best.members[0].shrinkage.knots
+        if not knots.of_column:
+            return NO_KNOTS
+        least = max(tuning.GAIN_OF_A_CURVE * best.loss, self._validation.likelihood.negligible)
+        straightened = zip(knots.of_column.items(), self._validation.straightened(best), strict=True)
+        return Knots(dict(curve for curve, losses in straightened if losses.mean() - best.loss > least))
 
-    def _with_best_encoding(self, best: Trial, earlier: Trial | None) -> Trial:
-        for encoding in [other for other in self._encodings if other is not best.setting.encoding]:
-            trial = self._polished(self._tried(best.setting._replace(encoding=encoding), earlier))
-            best = trial if self._beats(trial, best, _GAIN) else best
-        return best
-
-    def _grown(self, best: Trial, sizes: list[int]) -> Trial:
+    def _grown(self, best: Candidate, sizes: list[int]) -> Candidate:
         # With few rows, large rule bases serve as teachers, and the final network may be smaller.
-        gain = _GAIN_OF_DOUBLING if len(self._learner.inputs) > MANY_ROWS else _GAIN
-        failures = 0
-        for rules in sizes:
-            trial = self._resized(best, rules)
-            best, failures = (trial, 0) if self._beats(trial, best, gain) else (best, failures + 1)
-            if failures >= 2 and rules >= 8:  # some patterns show nothing to fewer rules
+        gain = tuning.GAIN_OF_GROWTH if len(self._validation.inputs) > tuning.MANY_ROWS else tuning.GAIN
+        outputs, rules = self._validation.likelihood.outputs, best.rules
+        while sizes:
+            skip = len(sizes) > 1 and not best.projected and rules * outputs < tuning.FEW_CONSEQUENTS
+            rules, *sizes = sizes[skip:]
+            candidate = self._tried(best.setting._replace(rules=rules), best)
+            if best.projected or self._beats(candidate, best):
+                candidate = self._projected(candidate)
+            if self._beats(candidate, best, gain):
+                best = candidate
+            elif rules >= tuning.ENOUGH_RULES:
                 break
         return best
 
-    def _with_best_penalty(self, start: Trial) -> Trial:
-        rows = len(self._learner.inputs)
-        if not start.polished and rows > max(MANY_ROWS, 4 * start.prior.packing.size):
+    def _with_best_penalty(self, start: Candidate) -> Candidate:
+        rows = len(self._validation.inputs)
+        if not start.projected and rows > max(tuning.MANY_ROWS, 4 * len(start.members[0].vector)):
             return start  # so many rows leave the penalty little say
         best = start
-        for factor in (1 / _PENALTY_FACTOR, _PENALTY_FACTOR):
-            for _ in range(_MOST_MOVES):
+        for factor in (1 / tuning.PENALTY_FACTOR, tuning.PENALTY_FACTOR):
+            for _ in range(tuning.MOST_MOVES):
                 penalty = best.setting.penalty * factor
-                if best.polished:
-                    trial = self._learner.polished(best, penalty)
+                if best.projected:
+                    candidate = self._validation.projected(best, penalty)
                 else:
-                    trial = self._tried(best.setting._replace(penalty=penalty), best)
-                if not self._beats(trial, best, _GAIN):
+                    candidate = self._tried(best.setting._replace(penalty=penalty), best)
+                if not self._beats(candidate, best):
                     break
-                best = trial
-            if best is not start:
+                best = candidate
+            # If the loss is convex in the penalty, a step up gains at most what a step down lost.
+            if best is not start or not self._beats(start, candidate):
                 break
         return best
 
-    def _resized(self, best: Trial, rules: int) -> Trial:
-        trial = self._tried(best.setting._replace(rules=rules), best)
-        return self._polished(trial) if best.polished or self._beats(trial, best, _GAIN) else trial
-
-    def _polished(self, trial: Trial) -> Trial:
+    def _projected(self, candidate: Candidate) -> Candidate:
         """Each round lowers the estimate of the noise, and so lets the next fit more closely."""
-        for _ in range(_MOST_MOVES):
-            polished = self._learner.polished(trial, trial.setting.penalty)
-            if not self._beats(polished, trial, _GAIN_OF_POLISHING):
+        if not self._measured or candidate.dispersion.min() > tuning.LITTLE_NOISE:
+            return candidate
+        for _ in range(tuning.MOST_MOVES):
+            projected = self._validation.projected(candidate, candidate.setting.penalty)
+            if not self._beats(projected, candidate, tuning.GAIN_OF_PROJECTION):
                 break
-            trial = polished
-        return trial
+            candidate = projected
+        return candidate
 
-    def _tried(self, setting: Setting, earlier: Trial | None) -> Trial:
-        self._trials.append(self._learner.trial(setting, earlier))
-        return self._trials[-1]
+    def _tried(self, setting: Setting, earlier: Candidate | None) -> Candidate:
+        self.candidates.append(self._validation.candidate(setting, earlier))
+        return self.candidates[-1]
 
-    def _beats(self, trial: Trial, other: Trial, share: float) -> bool:
-        gains = other.losses - trial.losses
-        chance = _CHANCE * gains.std() / math.sqrt(len(gains))
-        return bool(gains.mean() > max(chance, share * other.losses.mean(), self._learner.goal.negligible))
+    def _beats(self, candidate: Candidate, other: Candidate, share: float = tuning.GAIN) -> bool:
+        enough = max(share * other.loss, self._validation.likelihood.negligible)
+        return (
+            other.loss - candidate.loss > enough and paired_lead(candidate.losses, other.losses) > tuning.LEAD
+        )

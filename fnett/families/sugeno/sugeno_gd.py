@@ -8,15 +8,16 @@ import numpy as np
 from pydantic import Field
 
 from fnett.arrays import Floats, Ints
-from fnett.data.rows import ClassData, RegressionData
+from fnett.data.rows import ClassData, EncodedRows, RegressionData
 from fnett.data.scaling import Scaler
 from fnett.errors import InputError
 from fnett.families.sugeno.batches import Packing, rounds, shuffled_batches
-from fnett.families.sugeno.encoding import Encoding
-from fnett.families.sugeno.grid import Grid, Sets
+from fnett.families.sugeno.grid import RuleGrid, Sets
 from fnett.families.sugeno.model import RuleClassifier, RuleRegressor
-from fnett.families.sugeno.network import SINGLE, Networks, expand
+from fnett.families.sugeno.network import Networks, expand
+from fnett.families.sugeno.precision import SINGLE
 from fnett.families.sugeno.trained import Trained
+from fnett.families.sugeno.warp import Warp
 from fnett.interfaces.trainer import Fit, OnStep, Trainer
 from fnett.numerics.descent import gradient_descent
 from fnett.numerics.loop import minimise
@@ -29,7 +30,7 @@ _WIDTH_FLOOR = 1e-4  # added to a squared width, so that a step through zero div
 class GridNetworks:
     """Networks over one grid, each with sets of its own, as a vector of centres, widths and consequents."""
 
-    def __init__(self, grid: Grid, networks: int, outputs: int) -> None:
+    def __init__(self, grid: RuleGrid, networks: int, outputs: int) -> None:
         rules, inputs = grid.set_of_rule.shape
         self._grid = grid
         self._packing = Packing((sum(grid.sets),), (sum(grid.sets),), (rules, outputs, inputs + 1))
@@ -76,16 +77,16 @@ class _GradientDescent(Options):
 
     def _train(
         self,
-        inputs: Floats,
+        data: EncodedRows,
         targets: Callable[[Ints], Floats],
         shape: tuple[int, int],
         rng: np.random.Generator,
         on_step: OnStep,
     ) -> tuple[Trained, str]:
         """`shape` is (networks, outputs of each), and `targets` gives (all outputs, rows) for a batch."""
-        grid = Grid.checked(self.sets, inputs.shape[1], math.prod(shape))
-        encoding = Encoding.straight(_centred_range(inputs, _REACH))
-        scaled = encoding.apply(inputs, SINGLE)
+        inputs, grid = data.inputs, RuleGrid.checked(self.sets, data.features, math.prod(shape))
+        warp = Warp.straight(_centred_range(inputs, _REACH))
+        scaled = warp.apply(inputs, SINGLE)
         problem = GridNetworks(grid, *shape)
         batches = shuffled_batches(len(inputs), self.batch, rng)
 
@@ -106,7 +107,7 @@ class _GradientDescent(Options):
             )
         if solution.reason == "loss not finite":
             raise InputError(f"gradient descent diverged at `rate: {self.rate:g}`: lower it")
-        return Trained(problem.networks(solution.x), encoding, grid.sets), solution.reason
+        return Trained(problem.networks(solution.x), warp, grid.sets), solution.reason
 
 
 def _centred_range(rows: Floats, reach: float) -> Scaler:
@@ -124,14 +125,14 @@ class DescentForClasses(_GradientDescent, Trainer[ClassData]):
 
     def check(self, data: ClassData) -> None:
         data.check()
-        Grid.checked(self.sets, data.inputs.shape[1], len(data.classes))
+        RuleGrid.checked(self.sets, data.features, len(data.classes))
 
     def fit(self, data: ClassData, rng: np.random.Generator, on_step: OnStep) -> Fit[RuleClassifier]:
         classes = np.arange(len(data.classes))[:, None]
         trained, reason = self._train(
-            data.inputs, lambda rows: data.labels[rows] == classes, (len(classes), 1), rng, on_step
+            data, lambda rows: data.labels[rows] == classes, (len(classes), 1), rng, on_step
         )
-        model = trained.classifier(data.inputs, data.labels, data.classes)
+        model = trained.classifier(data.inputs, data.classes)
         return Fit(model, reason, figures={"rules": model.rules * len(classes)})
 
 
@@ -141,13 +142,11 @@ class DescentForValues(_GradientDescent, Trainer[RegressionData]):
     task = "regress"
 
     def check(self, data: RegressionData) -> None:
-        Grid.checked(self.sets, data.inputs.shape[1], data.targets.shape[1])
+        RuleGrid.checked(self.sets, data.features, data.targets.shape[1])
 
     def fit(self, data: RegressionData, rng: np.random.Generator, on_step: OnStep) -> Fit[RuleRegressor]:
         scaler = _centred_range(data.targets, 0.5)
         targets = scaler.apply(data.targets).T
-        trained, reason = self._train(
-            data.inputs, lambda rows: targets[:, rows], (1, len(targets)), rng, on_step
-        )
+        trained, reason = self._train(data, lambda rows: targets[:, rows], (1, len(targets)), rng, on_step)
         model = trained.regressor(data.inputs, scaler)
         return Fit(model, reason, figures={"rules": model.rules})

@@ -1,6 +1,7 @@
 """What the default trainer must reach with no options."""
 
 import tracemalloc
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -11,8 +12,9 @@ from sklearn import datasets
 from fnett.data.rows import ClassData, RegressionData
 from fnett.data.splits import folds
 from fnett.families.baselines.references import Svc
-from fnett.families.sugeno.encoding import Encoding
 from fnett.families.sugeno.sugeno import SugenoForClasses, SugenoForValues
+from fnett.families.sugeno.warp import Warp
+from fnett.numerics.threads import using_cores
 from tests.sugeno_cases import accuracy, classifier, fit, nrmse, regressor
 
 
@@ -102,10 +104,10 @@ def test_each_of_several_targets_is_fitted_in_its_own_units():
 def test_long_tails_are_drawn_in_and_other_columns_left_alone():
     normal = np.random.default_rng(4).normal(size=(500, 4))
     inputs = np.c_[np.exp(normal[:, 0]), -np.exp(normal[:, 1]), normal[:, 2], normal[:, 3] > 2]
-    encoding = Encoding.unskewed(inputs)
+    encoding = Warp.unskewed(inputs)
     assert (encoding.knees > 0).tolist() == [True, True, False, False]
     assert np.allclose(encoding.undo(encoding.apply(inputs)), inputs)
-    assert Encoding.unskewed(normal) is None
+    assert Warp.unskewed(normal) is None
 
 
 def test_skewed_inputs_cost_little_accuracy():
@@ -114,6 +116,62 @@ def test_skewed_inputs_cost_little_accuracy():
         accuracy(classifier(x[:700], labels[:700]), x[700:], labels[700:]) for x in (inputs, np.exp(inputs))
     )
     assert skewed > plain - 0.04
+
+
+def test_a_threshold_and_a_logarithm_are_learned_as_curves_of_those_inputs_alone():
+    rng = np.random.default_rng(5)
+    inputs = rng.uniform(0.01, 1, (2000, 4))
+    truth = 2.0 * (inputs[:, 0] > 0.6) + np.log(inputs[:, 1]) + inputs[:, 2]
+    targets = truth + rng.normal(0, 0.5, 2000)
+    curved, plain = (regressor(inputs[:1000], targets[:1000], rules=1, curves=on) for on in (True, False))
+    assert [curve.column for curve in curved.curves] == [0, 1]
+    assert not plain.curves
+    assert nrmse(curved, inputs[1000:], truth[1000:]) < 0.5 * nrmse(plain, inputs[1000:], truth[1000:])
+
+
+def test_class_weights_move_the_border_to_where_bayes_rule_puts_it():
+    rng = np.random.default_rng(6)
+    rare = rng.random(3000) < 0.1
+    inputs, midway = rng.normal(2.0 * rare)[:, None], np.array([[1.0]])
+    for weights, expected in ((None, 0.1), ("balanced", 0.5), ({"True": 27}, 0.75)):
+        model = classifier(inputs, rare, class_weight=weights)
+        assert model.probabilities(midway)[0, 1] == pytest.approx(expected, abs=0.07)
+
+
+def test_groups_of_near_copies_earn_no_confidence():
+    rng = np.random.default_rng(7)
+    groups = np.arange(400) % 40
+    inputs = rng.normal(size=(40, 5))[groups] + rng.normal(0, 0.02, (400, 5))
+    data, others = ClassData.from_texts(inputs, groups % 2), rng.normal(size=(500, 5))
+    fooled, grouped = (
+        fit(SugenoForClasses(), replace(data, groups=given)).model.probabilities(others).max(axis=1).mean()
+        for given in (None, groups)
+    )
+    assert grouped < 0.7 < 0.8 < fooled
+
+
+def test_every_rule_is_the_strongest_on_some_training_row():
+    inputs = np.random.default_rng(8).integers(2, size=(200, 2)).astype(float)
+    model = classifier(inputs, inputs[:, 0] != inputs[:, 1], rules=12)
+    assert 2 <= model.rules == len(np.unique(model.strongest_rules(inputs, 1)[0])) <= 4
+
+
+def test_held_out_predictions_err_as_new_rows_do():
+    rng = np.random.default_rng(9)
+    inputs = rng.uniform(-2, 2, (2400, 3))
+    targets = 50 + 10 * np.sin(inputs[:, :1] * inputs[:, 1:2]) + rng.normal(0, 3, (2400, 1))
+    result = fit(SugenoForValues(), RegressionData(inputs[:400], targets[:400]))
+    rows, predictions = result.held_out
+    assert sorted(rows) == list(range(400))
+    new = (result.model.predict(inputs[400:]) - targets[400:]).std()
+    assert 0.95 * new < (predictions - targets[rows]).std() < 1.3 * new
+
+
+def test_the_count_of_cores_changes_no_bit():
+    inputs, targets = datasets.make_friedman1(200, 5, noise=1, random_state=0)
+    alone = regressor(inputs, targets).predict(inputs)
+    with using_cores(3):
+        assert np.array_equal(regressor(inputs, targets).predict(inputs), alone)
 
 
 def test_memory_stays_within_a_few_times_the_data():

@@ -3,7 +3,7 @@ import pytest
 from sklearn import datasets
 
 from fnett.errors import InputError
-from fnett.families.sugeno.grid import Grid
+from fnett.families.sugeno.grid import RuleGrid
 from fnett.families.sugeno.sugeno_gd import DescentForClasses, DescentForValues, GridNetworks
 from tests.sugeno_cases import accuracy, classifier, nrmse, regressor
 
@@ -24,7 +24,7 @@ def test_each_class_learns_sets_of_its_own():
 def test_one_pass_for_all_classes_equals_a_pass_for_each():
     rng = np.random.default_rng(0)
     inputs, targets = rng.normal(size=(20, 2)), rng.normal(size=(3, 20))
-    together, alone = GridNetworks(Grid((3, 3)), 3, 1), GridNetworks(Grid((3, 3)), 1, 1)
+    together, alone = GridNetworks(RuleGrid((3, 3)), 3, 1), GridNetworks(RuleGrid((3, 3)), 1, 1)
     point = together.start + 0.2 * rng.normal(size=len(together.start))
     each = [
         alone.loss_and_gradient(part, inputs, row)[1]
