@@ -57,7 +57,7 @@ class Bands(Stored):
     sizes: Floats
     """(len(steps), outputs): the scaled error that most runs stay under, that many steps ahead."""
     usual: Floats
-    """(outputs,): the disagreement at which it begins to widen the band."""
+    """(outputs,): the disagreement that nine rows in ten stayed under in training."""
     calibration: Calibration
 
     @classmethod
@@ -71,7 +71,7 @@ class Bands(Stored):
             errors = np.abs(model.run(scaled, origins) - scaled.outputs)[rows] * optimism
             found.append((errors, model.disagreement(scaled, origins)[rows], rows - origins[rows] + 1))
         errors, disagreement, ahead = (np.concatenate(parts) for parts in zip(*found, strict=True))
-        usual = np.maximum(2 * np.quantile(disagreement, SCORED_LEVEL, axis=0), _TINY)
+        usual = np.maximum(np.quantile(disagreement, SCORED_LEVEL, axis=0), _TINY)
         errors /= np.hypot(1, disagreement / usual)
         steps, sizes = _growth(errors, ahead)
         calibration = Calibration.fitted(errors, _size_at(ahead, steps, sizes))
