@@ -16,3 +16,4 @@ trainers:
   - {use: fuzzy-lm, cuts: 2}
   - {use: bcrisp, cuts: 2}
   - {use: fuzzy-linear, cuts: 2}
+  - {use: centre-range, cuts: 2}

@@ -8,4 +8,4 @@ data:
     price: {center: y, spread: y_spread}
 split: {folds: 5}
 seeds: [0, 1, 2]
-trainers: [fuzzy-lm, bcrisp, vertex, fuzzy-linear]
+trainers: [fuzzy-lm, bcrisp, vertex, fuzzy-linear, centre-range]

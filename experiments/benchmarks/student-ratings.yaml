@@ -12,4 +12,4 @@ data:
     S1: {corners: [S1_inf0, S1_inf1, S1_sup1, S1_sup0], range: [0, 10]}
 split: {folds: 5}
 seeds: [0, 1, 2]
-trainers: [fuzzy-lm, bcrisp, vertex, fuzzy-linear]
+trainers: [fuzzy-lm, bcrisp, vertex, fuzzy-linear, centre-range]

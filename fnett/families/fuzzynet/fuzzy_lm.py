@@ -103,5 +103,5 @@ class FuzzyLM(NetworkTrainer):
             network.propagation == "interval" and not network.hidden
         )
         widens = rules is not None or not (is_exact or self.propagation == "interval")
-        widest = widest_cuts(data, network.input_scaler, self.cuts) if widens else None
-        return network.model_copy(update={"rules": rules, "widest": widest, "free": free})
+        widest = widest_cuts(data, network.input_scaler, self.cuts, are_rules=rules is not None)
+        return network.model_copy(update={"rules": rules, "widest": widest if widens else None, "free": free})

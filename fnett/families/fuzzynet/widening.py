@@ -33,13 +33,24 @@ _SLACK = 0.25
 _ENDS_IN_A_BLOCK = 2**21
 
 
-def widest_cuts(data: FuzzyData, scaler: Scaler, cuts: int) -> Floats:
-    """(inputs, cuts). Rows that hold an input's whole range are gaps, unless its words make them rules."""
+def widest_cuts(data: FuzzyData, scaler: Scaler, cuts: int, *, are_rules: bool) -> Floats:
+    """(inputs, cuts). Unless the rows are rules, cells such as `?` and `at least good` do not count.
+
+    Such a row has the target of one value inside it, and would teach that width is harmless.
+    """
     inputs = scaled(data.inputs(cuts), scaler)
     widths = inputs.upper - inputs.lower
-    has_words = np.array([name in data.words and bool(data.words[name].labels) for name in data.input_names])
-    is_gap = (widths[..., -1] > 1 - ROUNDING) & ~has_words
-    is_seen = ~is_gap[..., None]
+    is_open, has_words = widths[..., -1] > 1 - ROUNDING, np.zeros(len(data.input_names), dtype=bool)
+    for place, name in enumerate(data.input_names):
+        if (words := data.words.get(name)) and words.labels:
+            low, high = inputs[:, place].core
+            widest_label = np.ptp(words.numbers(2).support, axis=0).max() / scaler.scale[place]
+            is_at_an_end = (low < ROUNDING) | (high > 1 - ROUNDING)
+            is_open[:, place] = (
+                is_at_an_end & (widths[:, place, 0] > widest_label + ROUNDING) & (not are_rules)
+            )
+            has_words[place] = True
+    is_seen = ~is_open[..., None]
     widest = widths.max(axis=0, where=is_seen, initial=0)
     spread = (widest - widths.min(axis=0, where=is_seen, initial=np.inf)).clip(0)
     # A cut may not be allowed less than the one above it, or a narrowed number would not fit.

@@ -85,3 +85,14 @@ def test_rows_that_conflict_are_no_rules():
     frame.loc[len(frame)] = ["low", "low", "top"]
     rows = load(frame, targets=["y"], variables=variables)[1]
     assert fit(FuzzyLM(cuts=2, propagation="direct"), rows).model.rules is None
+
+
+def test_an_unknown_word_in_training_does_not_teach_that_either():
+    words = np.tile(LEVELS, 6)
+    frame = pd.DataFrame(
+        {"w": [*words, "?", "at least high"], "y": [*np.tile([50.0, 60, 70, 80], 6), 65, 75]}
+    )
+    task, rows = load(frame, targets=["y"], variables={"w": {"range": [0, 7], "labels": LEVELS}})
+    model = fit(FuzzyLM(cuts=2, propagation="direct", hidden=()), rows).model
+    low, high = answers(task, model, w=["?"]).loc[0, ["y_lo0", "y_hi0"]]
+    assert (low, high) == pytest.approx((50, 80), abs=4)
