@@ -16,3 +16,4 @@ trainers:
   - {use: befuzzy, hidden: [], output: sigmoid}
   - {use: vertex, hidden: [], output: sigmoid}
   - fuzzy-linear
+  - constant

@@ -1,5 +1,5 @@
-# How often pruning ends with one unit for each of the paper's 7 patterns: see `units` and `messages_lost`
-# in results.csv. Without the penalty, most runs lose a message.
+# How often the paper's algorithm ends with one unit for each of its 7 patterns: see `units` and
+# `messages_lost` in results.csv. `split-merge` is fnett's own variant.
 task: decode
 data:
   generator: {name: fh-cdma, q: 7, l: 3, users: 3, messages: 2000}
@@ -10,6 +10,7 @@ seeds: [
   80, 81, 82, 83, 84, 85, 86, 87, 88, 89, 90, 91, 92, 93, 94, 95, 96, 97, 98, 99
 ]
 trainers:
-  - {use: psom, label: from-7, units: 7}
-  - {use: psom, label: from-14, units: 14}
-  - {use: psom, label: no-penalty, units: 14, penalty: false}
+  - {use: psom, label: from-7, rule: share, units: 7}
+  - {use: psom, label: from-14, rule: share, units: 14}
+  - {use: psom, label: no-penalty, rule: share, units: 14, penalty: 0}
+  - {use: psom, label: split-merge, units: 14}

@@ -4,7 +4,7 @@ task: decode
 data:
   generator: {name: fh-cdma, q: 7, l: 3, users: 3}
 trainers:
-  - {use: psom, units: 14}
-  - {use: psom, label: psom-binarised, units: 14, weights: binarised}
+  - {use: psom, rule: share, units: 14}
+  - {use: psom, label: psom-binarised, rule: share, units: 14, weights: binarised}
   - som
   - majority-logic

@@ -6,4 +6,4 @@ data:
 split:
   test: {generator: {name: fuzzy-function, random_cases: 500}}
 seeds: [0, 1, 2]
-trainers: [fuzzy-lm, bcrisp, agcrisp, bafuzzy, befuzzy, vertex, fuzzy-linear]
+trainers: [fuzzy-lm, bcrisp, agcrisp, bafuzzy, befuzzy, vertex, fuzzy-linear, constant]

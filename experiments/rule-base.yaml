@@ -16,4 +16,4 @@ data:
     y: *levels
 split: {folds: 5}
 seeds: [0, 1, 2]
-trainers: [fuzzy-lm, bcrisp, agcrisp, bafuzzy, befuzzy, vertex, fuzzy-linear]
+trainers: [fuzzy-lm, bcrisp, agcrisp, bafuzzy, befuzzy, vertex, fuzzy-linear, constant]

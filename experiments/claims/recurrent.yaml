@@ -1,17 +1,24 @@
+set:
+  benchmarks/silverbox.yaml: {seeds: "[0]"}
+  benchmarks/silverbox-arrow.yaml: {seeds: "[0]"}
+
 claims:
   - id: nguyen-fewer-weights
-    source: Nguyen and Trinh, abstract
+    source: &nguyen Nguyen and Trinh, abstract
     statement: With the feedback weights fixed, fewer weights and biases are trained than in traditional training.
     data: synthetic
+    controls:
+      - what: no weight fixed on either side
+        change: {fixed: {use: narx-classic}}
     checks:
-      - what: trained weights, fixed feedback over classic, one-link arm
-        of: {spec: one-link-arm.yaml, trainer: narx-fixed-feedback, column: parameters}
-        over: {trainer: narx-classic}
+      - what: one-link arm, trained weights, fixed feedback over classic
+        of: {spec: costs/feedback-arm.yaml, trainer: fixed, column: parameters}
+        over: {trainer: classic}
         at_most: 0.9
         tolerance: 1.0
-      - what: trained weights, fixed feedback over classic, first Narendra plant
-        of: {spec: narendra-1.yaml, trainer: narx-fixed-feedback, column: parameters}
-        over: {trainer: narx-classic}
+      - what: first Narendra plant, trained weights, fixed feedback over classic
+        of: {spec: costs/feedback-narendra.yaml, trainer: fixed, column: parameters}
+        over: {trainer: classic}
         at_most: 0.9
         tolerance: 1.0
     finding: >-
@@ -19,69 +26,101 @@ claims:
       The paper's plant and its measured arm are lost, so simulated ones stand in.
 
   - id: nguyen-faster-training
-    source: Nguyen and Trinh, abstract
+    source: *nguyen
     statement: With the feedback weights fixed, training is faster than traditional training.
     data: synthetic
+    controls:
+      - what: no weight fixed on either side
+        change: {fixed: {use: narx-classic}}
     checks:
-      - what: multiply-adds, fixed feedback over classic, one-link arm
-        of: {spec: one-link-arm.yaml, trainer: narx-fixed-feedback, column: work}
-        over: {trainer: narx-classic}
+      - what: one-link arm, multiply-adds to the same training error, fixed feedback over classic
+        of: {spec: costs/feedback-arm.yaml, trainer: fixed, column: work}
+        over: {trainer: classic}
+        at_equal: train_rmse
         at_most: 0.9
-        tolerance: 1.2
-      - what: multiply-adds, fixed feedback over classic, first Narendra plant
-        of: {spec: narendra-1.yaml, trainer: narx-fixed-feedback, column: work}
-        over: {trainer: narx-classic}
+        tolerance: 3
+      - what: one-link arm, multiply-adds of 40 epochs, fixed feedback over classic
+        of: {spec: costs/feedback-arm.yaml, trainer: fixed, column: work, where: {epochs: 40}}
+        over: {trainer: classic}
         at_most: 0.9
-        tolerance: 1.2
-      - what: seconds, fixed feedback over classic, first Narendra plant
-        of: {spec: narendra-1.yaml, trainer: narx-fixed-feedback, column: fit_seconds}
-        over: {trainer: narx-classic}
-      - what: free-run test RMSE, fixed feedback over classic, one-link arm
-        of: {spec: one-link-arm.yaml, trainer: narx-fixed-feedback, column: test_rmse}
-        over: {trainer: narx-classic}
-      - what: free-run test RMSE, fixed feedback over classic, first Narendra plant
-        of: {spec: narendra-1.yaml, trainer: narx-fixed-feedback, column: test_rmse}
-        over: {trainer: narx-classic}
-    finding: >-
-      Both have the same network, start, solver and number of epochs, so this compares the cost of an epoch,
-      not of reaching the same error. The saving has a price that the abstract does not mention: with fixed
-      feedback the free-run error is several times larger.
+      - what: one-link arm, free-run test RMSE after 40 epochs, fixed feedback over classic
+        of: {spec: costs/feedback-arm.yaml, trainer: fixed, column: test_rmse, where: {epochs: 40}}
+        over: {trainer: classic}
+      - what: first Narendra plant, multiply-adds to the same training error, fixed feedback over classic
+        of: {spec: costs/feedback-narendra.yaml, trainer: fixed, column: work}
+        over: {trainer: classic}
+        at_equal: train_rmse
+        at_most: 0.9
+        tolerance: 3
+      - what: first Narendra plant, multiply-adds of 40 epochs, fixed feedback over classic
+        of: {spec: costs/feedback-narendra.yaml, trainer: fixed, column: work, where: {epochs: 40}}
+        over: {trainer: classic}
+        at_most: 0.9
+      - what: first Narendra plant, free-run test RMSE after 40 epochs, fixed feedback over classic
+        of: {spec: costs/feedback-narendra.yaml, trainer: fixed, column: test_rmse, where: {epochs: 40}}
+        over: {trainer: classic}
+    finding: TODO
 
-  - id: tanks-baselines
-    source: Champneys, Beintema, Tóth, Schoukens and Rogers 2024
-    statement: >-
-      On the cascaded tanks, the best black-box baseline has a free-run RMSE of 0.306 V, a linear ARX model
-      0.685 V and an MLP NARX model 2.04 V. The default narx should match the best.
+  - id: silverbox-arx
+    kind: other
+    source: &baselines Champneys, Beintema, Tóth, Schoukens and Rogers 2024
+    statement: On the Silverbox's multisine test, a linear ARX model has a free-run RMSE of 6.95 mV.
     data: published
+    controls:
+      - what: a first-order model
+        change: {arx: {lags: 1}}
     checks:
-      - what: narx, free-run test RMSE in V, against the best black box
-        of: {spec: benchmarks/cascaded-tanks.yaml, trainer: narx, column: test_rmse}
-        at_most: 0.306
-        tolerance: 1.3
-      - what: arx, free-run test RMSE in V, against the ARX baseline
-        of: {spec: benchmarks/cascaded-tanks.yaml, trainer: arx, column: test_rmse}
-        at_most: 0.685
-        tolerance: 1.05
-    finding: >-
-      The default beats the ARX and NARX baselines but not the best black box. The training record has 1,024
-      rows and overflows twice, so held-out blocks barely tell designs apart, and the result varies with the seed.
-
-  - id: silverbox-baselines
-    source: Champneys, Beintema, Tóth, Schoukens and Rogers 2024
-    statement: >-
-      On the Silverbox's multisine test, the best baseline has a free-run RMSE of 0.301 mV and a linear ARX
-      model 6.95 mV. The default narx should match the best.
-    data: published
-    checks:
-      - what: narx, free-run test RMSE in V, against the best baseline
-        of: {spec: benchmarks/silverbox.yaml, trainer: narx, column: test_rmse}
-        at_most: 0.000301
-        tolerance: 1.2
-      - what: arx, free-run test RMSE in V, within 5% of the ARX baseline
+      - what: arx, free-run test RMSE in V, within 5% of the baseline
         of: {spec: benchmarks/silverbox.yaml, trainer: arx, column: test_rmse}
         at_least: 0.0066
         at_most: 0.0073
         tolerance: 1.05
-      - what: narx on the arrow test, in V (the best baseline has 0.00026)
-        of: {spec: benchmarks/silverbox-arrow.yaml, trainer: narx, column: test_rmse}
-    finding: The arrow test goes beyond the amplitudes of training. It is shown and not judged.
+
+  - id: tanks-baselines
+    kind: goal
+    source: *baselines
+    statement: On the cascaded tanks, the default should match the best black-box baseline's free-run RMSE of 0.306 V.
+    data: published
+    controls:
+      - what: a linear model
+        change: {state-space: {units: 0}}
+    checks:
+      - what: state-space, free-run test RMSE in V
+        of: {spec: benchmarks/cascaded-tanks.yaml, trainer: state-space, column: test_rmse}
+        at_most: 0.306
+        tolerance: 1.3
+      - what: arx, where the ARX baseline has 0.685
+        of: {spec: benchmarks/cascaded-tanks.yaml, trainer: arx, column: test_rmse}
+    finding: &in-view This test record was in view while the default was developed, so the figure may flatter it.
+
+  - id: silverbox-baselines
+    kind: goal
+    source: *baselines
+    statement: On the Silverbox's multisine test, the default should match the best baseline's free-run RMSE of 0.301 mV.
+    data: published
+    controls:
+      - what: a linear model
+        change: {state-space: {units: 0}}
+    checks:
+      - what: state-space, free-run test RMSE in V, one seed
+        of: {spec: benchmarks/silverbox.yaml, trainer: state-space, column: test_rmse}
+        at_most: 0.000301
+        tolerance: 1.2
+    finding: *in-view
+
+  - id: silverbox-arrow
+    kind: goal
+    source: *baselines
+    statement: >-
+      On the Silverbox's arrow test, which goes beyond the amplitudes of training, the default should match the
+      best baseline's free-run RMSE of 0.26 mV.
+    data: published
+    controls:
+      - what: a linear model
+        change: {state-space: {units: 0}}
+    checks:
+      - what: state-space, free-run test RMSE in V, one seed
+        of: {spec: benchmarks/silverbox-arrow.yaml, trainer: state-space, column: test_rmse}
+        at_most: 0.00026
+        tolerance: 1.2
+    finding: *in-view

@@ -3,6 +3,10 @@ claims:
     source: Fang, Takagi-Sugeno networks for the classification of grain pests
     statement: One Takagi-Sugeno network for each class recognises 95.6% of six species of grain pest.
     data: synthetic
+    testable: false
+    controls:
+      - what: learning all but off
+        change: {sugeno-gd: {epochs: 1, rate: 1e-9}}
     checks:
       - what: accuracy of sugeno-gd on six species, five folds
         of: {spec: pests-six.yaml, trainer: sugeno-gd, column: test_accuracy, summary: mean}
@@ -20,10 +24,15 @@ claims:
     finding: >-
       The paper's features, species and data are unpublished. Synthetic data can be made to give any accuracy,
       so this shows that the method works and cannot confirm the figure. The references show how easy the data is.
+
   - id: jang-mackey-glass
+    kind: other
     source: Jang 1993, ANFIS
     statement: Sixteen rules predict the Mackey-Glass series six steps ahead with an RMSE of 0.007 standard deviations.
     data: published
+    controls:
+      - what: one rule, which is a linear model
+        change: {grid: {rules: 1}}
     checks:
       - what: check-set nrmse of a grid of two sets an input, median of five seeds
         of: {spec: benchmarks/mackey-glass.yaml, trainer: grid, column: test_nrmse}

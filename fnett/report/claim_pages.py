@@ -1,5 +1,6 @@
 """Judged claims as rows for programs and as a page for people."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 from fnett.experiment.results import Experiment
 from fnett.report.claims import Check, Measure, ScoreTable
 from fnett.report.grid import Grid, markdown_text, number
-from fnett.report.verdicts import Figure, Judgement, measured
+from fnett.report.verdicts import Figure, Judgement, Runs, measured
 
 _INTRODUCTION = """\
 # The papers' claims
@@ -19,9 +20,23 @@ _INTRODUCTION = """\
 - **reconstructed**: rebuilt from the source's outline. A claim can only hold `on stand-in data`.
 - **synthetic**: invented here, as the source's data is unpublished. It cannot confirm the source's figure.
 
+A figure that rests on data which nobody else has is `not testable`. The goals that fnett set itself are `met` or
+`missed`, and say nothing about the papers.
+
+The papers mostly make their claims in words, such as "similar" or "far more". The bounds that stand for those words
+are this project's reading. They were written with results in view, so each figure is printed beside its bound.
+
+Every claim has a control: the same runs, spoilt on purpose, for instance by switching learning off. The claim's
+checks must fail the control, or `fnett reproduce` exits with status 1.
+
 A figure is the median over runs unless its check says otherwise, and the range is that of the runs.
 Cost is judged by counted multiply-adds; times are only shown.
 """
+_KINDS = {
+    "paper": "The four papers' own claims",
+    "other": "Other authors' figures",
+    "goal": "fnett's goals against benchmarks",
+}
 
 
 def _criterion(check: Check) -> str:
@@ -54,9 +69,10 @@ def claim_rows(judgements: Sequence[Judgement], departures: Mapping[str, list[st
             checks[0] if checks else {"what": claim.checks[0].what, "criterion": _criterion(claim.checks[0])}
         )
         rows.append(
-            {"claim": claim.id, "source": claim.source, "statement": claim.statement}
+            {"claim": claim.id, "kind": claim.kind, "source": claim.source, "statement": claim.statement}
             | {key: first.get(key) for key in ("what", "figure", "low", "high", "criterion")}
             | {"data": claim.data, "verdict": judgement.verdict, "finding": claim.finding}
+            | {"controls": " ".join(_controls(judgement))}
             | {"departures": "; ".join(departures.get(claim.id, ())), "checks": checks}
         )
     return rows
@@ -66,28 +82,45 @@ def checks_text(checks: Sequence[Mapping[str, Any]]) -> str:
     return "; ".join(f"{c['what']}: {number(c['figure'])} ({c['criterion'] or 'only shown'})" for c in checks)
 
 
-def verdict_grid(judgements: Sequence[Judgement]) -> Grid:
-    rows = [(j.claim.id, j.claim.statement, j.claim.data, j.verdict) for j in judgements]
-    return Grid("", ("claim", "statement", "data", "verdict"), rows, text_columns=4)
+def _controls(judgement: Judgement) -> list[str]:
+    sentences = []
+    for control, spoilt in judgement.controls:
+        pairs = zip(judgement.figures, spoilt.figures, strict=True)
+        failed = [(own, other) for own, other in pairs if own.check.judged and not other.passes]
+        if not judgement.rejects(control, spoilt):
+            sentences.append(f"Control ({control.what}): THE CHECKS DO NOT NOTICE IT.")
+            continue
+        # The most telling is a check that the true runs pass.
+        _, figure = max(failed, key=lambda pair: (pair[0].passes, pair[0].value != pair[1].value))
+        sentences.append(f'Control ({control.what}): fails, with {number(figure.value)} for "{figure.check.what}".')
+    return sentences
 
 
-def score_grid(table: ScoreTable, experiments: Mapping[str, Experiment]) -> Grid:
-    labels = list(
-        dict.fromkeys(label for spec in table.specs for label in experiments[spec].manifest["trainers"])
-    )
+def verdict_grids(judgements: Sequence[Judgement]) -> list[Grid]:
+    """One for each kind of claim, as the kinds are never counted together."""
+    grids = []
+    for kind, title in _KINDS.items():
+        if own := [j for j in judgements if j.claim.kind == kind]:
+            rows = [(j.claim.id, j.claim.statement, j.claim.data, j.verdict) for j in own]
+            counts = ", ".join(f"{verdict}: {n}" for verdict, n in Counter(j.verdict for j in own).most_common())
+            header, notes = ("claim", "statement", "data", "verdict"), [f"Of {len(own)}, {counts}."]
+            grids.append(Grid(title, header, rows, text_columns=4, notes=notes))
+    return grids
+
+
+def score_grid(table: ScoreTable, runs: Runs) -> Grid:
+    labels = table.trainers or tuple(dict.fromkeys(label for spec, label in runs if spec in table.specs))
 
     def cell(spec: str, label: str) -> str:
-        if label not in experiments[spec].manifest["trainers"]:
-            return ""
         measure = Measure(spec=spec, trainer=label, column=table.column)
-        return number(measured(measure, experiments[spec], Path())[0], 3)
+        return f"{measured(measure, runs):.2e}" if (spec, label) in runs else ""
 
-    rows = [[experiments[spec].name, *(cell(spec, label) for label in labels)] for spec in table.specs]
+    rows = [[Path(spec).stem, *(cell(spec, label) for label in labels)] for spec in table.specs]
     return Grid(table.title, ["experiment", *labels], rows, notes=[table.note] if table.note else [])
 
 
 def claims_page(judgements: Sequence[Judgement], tables: Sequence[Grid]) -> str:
-    parts = [_INTRODUCTION, verdict_grid(judgements).markdown(), *(grid.markdown() for grid in tables)]
+    parts = [_INTRODUCTION, *(grid.markdown() for grid in (*verdict_grids(judgements), *tables))]
     for judgement in judgements:
         claim = judgement.claim
         specs = dict.fromkeys(f"`{measure.spec}`" for check in claim.checks for measure in check.measures)
@@ -95,7 +128,7 @@ def claims_page(judgements: Sequence[Judgement], tables: Sequence[Grid]) -> str:
         parts.append(
             f"{markdown_text(claim.source)}: {markdown_text(claim.statement)}\n"
             f"Tested on {claim.data} data by {', '.join(specs)}."
-            f"{' Most of the checks must pass.' if claim.needs == 'most' else ''}\n"
+            f"{' It must hold on more than half of the examples.' if claim.needs == 'most' else ''}\n"
         )
         rows = [
             (
@@ -109,6 +142,7 @@ def claims_page(judgements: Sequence[Judgement], tables: Sequence[Grid]) -> str:
         ]
         if rows:
             parts.append(Grid("", ("check", "criterion", "figure", "range", "passes"), rows, 2).markdown())
+        parts += [f"{markdown_text(sentence)}\n" for sentence in _controls(judgement)]
         if claim.finding:
             parts.append(f"{markdown_text(claim.finding)}\n")
     return "\n".join(parts)

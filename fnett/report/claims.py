@@ -1,9 +1,9 @@
-"""The papers' claims as data: for each, its source, the runs that test it and its criterion."""
+"""Claims as data: for each, its source, the runs that test it, its criterion and its controls."""
 
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from fnett.errors import InputError
 from fnett.experiment.document import Document
@@ -16,7 +16,7 @@ class Measure(Options):
     spec: str
     """A path under `experiments/`."""
     trainer: str
-    """A label in the results."""
+    """A label in the results, or that of a sweep."""
     column: str
     """A column of the results or, with `predict`, of what `fnett predict` writes."""
     where: dict[str, str] = Field(default_factory=dict)
@@ -35,6 +35,10 @@ class Check(Options):
     of: Measure
     over: dict[str, Any] | None = None
     """Makes the figure a ratio: the keys of `of` that differ for its denominator."""
+    at_equal: str | None = None
+    """A column of errors. Each side of the ratio is then a sweep's least figure at the error that both reach."""
+    example: str | None = None
+    """Where most examples must hold, an example holds if all of its checks pass. By default each is its own."""
     at_least: float | None = None
     at_most: float | None = None
     tolerance: float = Field(1.5, ge=1)
@@ -51,17 +55,42 @@ class Check(Options):
         return [self.of] + ([Measure.model_validate(self.of.model_dump() | self.over)] if self.over else [])
 
 
+class Control(Options):
+    """Runs that are spoilt on purpose. If the claim held for them too, its checks would prove nothing."""
+
+    what: str
+    change: dict[str, dict[str, str]] = Field(min_length=1)
+    """For a trainer's label, other values of its options or of dotted keys of its spec."""
+
+
 class Claim(Options):
     id: str
+    kind: Literal["paper", "other", "goal"] = "paper"
+    """A claim of one of the four papers, another author's figure, or a goal that fnett set itself."""
     source: str
     statement: str
     """What the source says, in our words."""
     data: Literal["published", "reconstructed", "synthetic"]
+    testable: bool = True
+    """False where the claim is a figure for data that nobody else has."""
     checks: tuple[Check, ...] = Field(min_length=1)
     needs: Literal["all", "most"] = "all"
-    """How many of the checks must pass."""
+    """How many of the examples must hold. `most` is more than half."""
+    controls: tuple[Control, ...] = ()
     finding: str = ""
     """What a reader should know. Of a claim that does not hold, it says why."""
+
+    @property
+    def runs(self) -> list[tuple[str, str]]:
+        """Each spec and trainer that its checks measure."""
+        return list(dict.fromkeys((m.spec, m.trainer) for check in self.checks for m in check.measures))
+
+    @model_validator(mode="after")
+    def _controls_reach_its_runs(self) -> Self:
+        measured = {trainer for _, trainer in self.runs}
+        if unused := {label for control in self.controls for label in control.change} - measured:
+            raise ValueError(f"a control changes {min(unused)!r}, which no check measures")
+        return self
 
 
 class ScoreTable(Options):
@@ -69,6 +98,8 @@ class ScoreTable(Options):
 
     title: str
     specs: tuple[str, ...]
+    trainers: tuple[str, ...] = ()
+    """By default, all that the claims measure in these specs."""
     column: str
     note: str = ""
 
