@@ -1,6 +1,6 @@
 set:
-  benchmarks/silverbox.yaml: {seeds: "[0]"}
-  benchmarks/silverbox-arrow.yaml: {seeds: "[0]"}
+  benchmarks/silverbox.yaml: {seeds: "[0, 1, 2]"}
+  benchmarks/silverbox-arrow.yaml: {seeds: "[0, 1, 2]"}
 
 claims:
   - id: nguyen-fewer-weights
@@ -59,7 +59,11 @@ claims:
       - what: first Narendra plant, free-run test RMSE after 40 epochs, fixed feedback over classic
         of: {spec: costs/feedback-narendra.yaml, trainer: fixed, column: test_rmse, where: {epochs: 40}}
         over: {trainer: classic}
-    finding: TODO
+    finding: >-
+      An epoch costs about half as much, but more epochs are needed, so reaching the same error is not clearly
+      cheaper on the arm and is dearer on the plant. After the same epochs, the error with fixed feedback is
+      about twice as large, which the abstract does not mention. Both sides have the same network, solver and
+      choice of starting scale, and the work of that choice is counted for neither.
 
   - id: silverbox-arx
     kind: other
@@ -102,7 +106,7 @@ claims:
       - what: a linear model
         change: {state-space: {units: 0}}
     checks:
-      - what: state-space, free-run test RMSE in V, one seed
+      - what: state-space, free-run test RMSE in V
         of: {spec: benchmarks/silverbox.yaml, trainer: state-space, column: test_rmse}
         at_most: 0.000301
         tolerance: 1.2
@@ -119,8 +123,10 @@ claims:
       - what: a linear model
         change: {state-space: {units: 0}}
     checks:
-      - what: state-space, free-run test RMSE in V, one seed
+      - what: state-space, free-run test RMSE in V
         of: {spec: benchmarks/silverbox-arrow.yaml, trainer: state-space, column: test_rmse}
         at_most: 0.00026
         tolerance: 1.2
-    finding: *in-view
+    finding: >-
+      The default has to extrapolate here, as no training row is so large. This test record was in view while
+      the default was developed.

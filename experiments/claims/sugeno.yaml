@@ -32,7 +32,7 @@ claims:
     data: published
     controls:
       - what: one rule, which is a linear model
-        change: {grid: {rules: 1}}
+        change: {grid: {rules: 1, sets: "null"}}
     checks:
       - what: check-set nrmse of a grid of two sets an input, median of five seeds
         of: {spec: benchmarks/mackey-glass.yaml, trainer: grid, column: test_nrmse}

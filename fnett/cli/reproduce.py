@@ -59,7 +59,9 @@ def reproduce(out: Path, only: tuple[str, ...], folder: Path, record: bool, jobs
     judgements = []
     for claim in file.claims:
         controls = claim.controls if runs.keys() >= set(claim.runs) else ()
-        judgements.append(judge(claim, runs, folder, [training.spoilt(claim, control) for control in controls]))
+        judgements.append(
+            judge(claim, runs, folder, [training.spoilt(claim, control) for control in controls])
+        )
     record_path = folder / "claims" / "recorded.json"
     recorded = read_json(record_path) if record_path.exists() else {}
     if record:
@@ -106,7 +108,7 @@ class _Training:
 
     def plain(self, wanted: Sequence[tuple[str, str]]) -> "Runs":
         """Those whose data is present."""
-        runs = {}
+        runs: dict[tuple[str, str], Experiment] = {}
         for spec in dict.fromkeys(spec for spec, _ in wanted):
             labels = dict.fromkeys(label for own, label in wanted if own == spec)
             if experiment := self._run(spec, labels, {}, Path(spec).stem):
@@ -119,11 +121,15 @@ class _Training:
             if change := control.change.get(label):
                 settings = {key if "." in key else f"trainers.{label}.{key}": change[key] for key in change}
                 words = " ".join([Path(spec).stem, label, *(f"{k} {v}" for k, v in change.items())])
-                if experiment := self._run(spec, [label], settings, "controls/" + re.sub(r"[^\w.]+", "-", words)):
+                if experiment := self._run(
+                    spec, [label], settings, "controls/" + re.sub(r"[^\w.]+", "-", words)
+                ):
                     runs[spec, label] = experiment
         return runs
 
-    def _run(self, spec: str, labels: Collection[str], settings: dict[str, str], name: str) -> "Experiment | None":
+    def _run(
+        self, spec: str, labels: Collection[str], settings: dict[str, str], name: str
+    ) -> "Experiment | None":
         from fnett.data.source import MissingDataError
         from fnett.experiment.design import load_design
         from fnett.experiment.plan import make_plan
@@ -132,7 +138,9 @@ class _Training:
         if name in self.done:
             return self.done[name]
         design = load_design(self.folder / spec, self.file.set.get(spec, {}) | settings)
-        candidates = [candidate for candidate in design.candidates if (candidate.sweep or candidate.label) in labels]
+        candidates = [
+            candidate for candidate in design.candidates if (candidate.sweep or candidate.label) in labels
+        ]
         if lacking := set(labels) - {candidate.sweep or candidate.label for candidate in candidates}:
             raise InputError(f"{spec} has no trainer {min(lacking)!r}")
         try:

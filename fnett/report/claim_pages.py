@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from fnett.experiment.results import Experiment
 from fnett.report.claims import Check, Measure, ScoreTable
 from fnett.report.grid import Grid, markdown_text, number
 from fnett.report.verdicts import Figure, Judgement, Runs, measured
@@ -20,14 +19,15 @@ _INTRODUCTION = """\
 - **reconstructed**: rebuilt from the source's outline. A claim can only hold `on stand-in data`.
 - **synthetic**: invented here, as the source's data is unpublished. It cannot confirm the source's figure.
 
-A figure that rests on data which nobody else has is `not testable`. The goals that fnett set itself are `met` or
-`missed`, and say nothing about the papers.
+A figure that rests on data which nobody else has is `not testable`. The goals that fnett set itself are
+`met` or `missed`, and say nothing about the papers.
 
-The papers mostly make their claims in words, such as "similar" or "far more". The bounds that stand for those words
-are this project's reading. They were written with results in view, so each figure is printed beside its bound.
+The papers mostly make their claims in words, such as "similar" or "far more". The bounds that stand for
+those words are this project's reading. They were written with results in view, so each figure is printed
+beside its bound.
 
-Every claim has a control: the same runs, spoilt on purpose, for instance by switching learning off. The claim's
-checks must fail the control, or `fnett reproduce` exits with status 1.
+Every claim has a control: the same runs, spoilt on purpose, for instance by switching learning off. The
+claim's checks must fail the control, or `fnett reproduce` exits with status 1.
 
 A figure is the median over runs unless its check says otherwise, and the range is that of the runs.
 Cost is judged by counted multiply-adds; times are only shown.
@@ -92,7 +92,9 @@ def _controls(judgement: Judgement) -> list[str]:
             continue
         # The most telling is a check that the true runs pass.
         _, figure = max(failed, key=lambda pair: (pair[0].passes, pair[0].value != pair[1].value))
-        sentences.append(f'Control ({control.what}): fails, with {number(figure.value)} for "{figure.check.what}".')
+        sentences.append(
+            f'Control ({control.what}): fails, with {number(figure.value)} for "{figure.check.what}".'
+        )
     return sentences
 
 
@@ -102,7 +104,9 @@ def verdict_grids(judgements: Sequence[Judgement]) -> list[Grid]:
     for kind, title in _KINDS.items():
         if own := [j for j in judgements if j.claim.kind == kind]:
             rows = [(j.claim.id, j.claim.statement, j.claim.data, j.verdict) for j in own]
-            counts = ", ".join(f"{verdict}: {n}" for verdict, n in Counter(j.verdict for j in own).most_common())
+            counts = ", ".join(
+                f"{verdict}: {n}" for verdict, n in Counter(j.verdict for j in own).most_common()
+            )
             header, notes = ("claim", "statement", "data", "verdict"), [f"Of {len(own)}, {counts}."]
             grids.append(Grid(title, header, rows, text_columns=4, notes=notes))
     return grids

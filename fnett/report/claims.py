@@ -36,9 +36,9 @@ class Check(Options):
     over: dict[str, Any] | None = None
     """Makes the figure a ratio: the keys of `of` that differ for its denominator."""
     at_equal: str | None = None
-    """A column of errors. Each side of the ratio is then a sweep's least figure at the error that both reach."""
+    """A column of errors. Each side is then a sweep's least figure at the error that both reach."""
     example: str | None = None
-    """Where most examples must hold, an example holds if all of its checks pass. By default each is its own."""
+    """An example holds if all of its checks pass. By default each check is an example of its own."""
     at_least: float | None = None
     at_most: float | None = None
     tolerance: float = Field(1.5, ge=1)

@@ -91,7 +91,9 @@ class Judgement:
         passed = [
             other.passes
             for own, other in zip(self.figures, spoilt.figures, strict=True)
-            if own.check.judged and own.passes and any(m.trainer in control.change for m in own.check.measures)
+            if own.check.judged
+            and own.passes
+            and any(m.trainer in control.change for m in own.check.measures)
         ]
         return not spoilt.holds and not (passed and all(passed))
 
@@ -137,7 +139,8 @@ def judge(claim: Claim, runs: Runs, folder: Path, spoilt: Sequence[Runs] = ()) -
         if check.at_equal is not None:
             sides = _at_equal_error(sides, check.at_equal, check.of.column)
         (value, values), *others = (
-            _summarised(measure, rows, runs, folder) for measure, rows in zip(check.measures, sides, strict=True)
+            _summarised(measure, rows, runs, folder)
+            for measure, rows in zip(check.measures, sides, strict=True)
         )
         divisor = others[0][0] if others else 1.0
         scale = 1 / divisor if divisor else math.inf

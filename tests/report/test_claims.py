@@ -7,10 +7,10 @@ import pytest
 import yaml
 
 from fnett.data.bundled import BUNDLED
+from fnett.experiment.results import Experiment
 from fnett.families.som.psom import Psom
 from fnett.report.claims import Claim, read_claims
 from fnett.report.verdicts import judge
-from fnett.experiment.results import Experiment
 from tests import samples
 
 UNITS = {"spec": "s.yaml", "trainer": "psom", "column": "train_units"}
@@ -18,7 +18,9 @@ UNITS = {"spec": "s.yaml", "trainer": "psom", "column": "train_units"}
 
 def claim(name, data, more=None, **check):
     checks = [{"what": "units", "of": UNITS, "tolerance": 1.1} | check]
-    return {"id": name, "source": "Someone", "statement": "It holds.", "data": data, "checks": checks} | (more or {})
+    return {"id": name, "source": "Someone", "statement": "It holds.", "data": data, "checks": checks} | (
+        more or {}
+    )
 
 
 @pytest.fixture
@@ -45,7 +47,14 @@ def test_verdicts_follow_criterion_and_kind_of_data_and_a_refuted_claim_is_no_er
     reproduce("--out", "out", "--record")
     reproduce("--out", "out")
     claims = pd.read_csv("out/claims.csv")
-    verdicts = ["reproduced", "holds on stand-in data", "not reproduced", "met", "not testable", "data not present"]
+    verdicts = [
+        "reproduced",
+        "holds on stand-in data",
+        "not reproduced",
+        "met",
+        "not testable",
+        "data not present",
+    ]
     assert claims["verdict"].tolist() == verdicts
     assert claims["figure"].tolist()[:3] == [3, 3, 0.5]
     assert [row["verdict"] for row in json.loads(Path("out/claims.json").read_text())] == verdicts
@@ -75,7 +84,9 @@ def test_a_control_must_fail_the_claim_even_when_recording(reproduce, bounds, st
     Path("own/claims/some.yaml").write_text(yaml.safe_dump({"claims": claims}))
     notes = reproduce("--record", status=status).stderr
     assert ("do not notice the control: too many units" in notes) == bool(status)
-    assert ("(too many units): fails" in Path("results/reproduce/claims.md").read_text("utf-8")) != bool(status)
+    assert ("(too many units): fails" in Path("results/reproduce/claims.md").read_text("utf-8")) != bool(
+        status
+    )
 
 
 def judged(rows, checks, **more):
