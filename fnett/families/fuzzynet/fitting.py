@@ -31,6 +31,7 @@ _NEGLIGIBLE_LOSS = 1e-13  # further steps would fit the rounding of the normal e
 _SIGMOID_MARGIN = 0.05
 """Of the range, as a sigmoid reaches its ends only with infinite weights."""
 _MOST_SAMPLED_ROWS = 2000  # enough to rank fits by their training error
+_MOST_ANCHOR_ROWS = 10_000  # the readout corrects the linear map anyway, on all rows
 _HELD_SHARE = 0.15
 """Of the rows, to say when a first-order solver stops."""
 _PATIENCE = 30
@@ -142,7 +143,8 @@ class Fitter:
 
         def posed(part: FuzzyData) -> LeastSquares:
             if first.propagation == "direct":
-                linear = None if anchored else replace(self.blend, ridge=None).fit(part, first)[0]
+                sample = part.take(np.arange(0, len(part), 1 + len(part) // _MOST_ANCHOR_ROWS))
+                linear = None if anchored else replace(self.blend, ridge=None).fit(sample, first)[0]
                 return DirectProblem(first, part, linear, rng=self.rng if fresh else None)
             return CutProblem(first, part, anchored=anchored, coarse=not effort.is_final)
 

@@ -17,7 +17,7 @@ from fnett.families.fuzzynet.propagation import Architecture, as_signal
 from fnett.families.fuzzynet.selection import FOLDS, selection_splits
 from fnett.families.fuzzynet.table_rules import TableRules
 from fnett.families.fuzzynet.trainer import MOST_EPOCHS, Hidden, NetworkTrainer
-from fnett.families.fuzzynet.widening import widest_cuts
+from fnett.families.fuzzynet.widening import widest_cuts, worded_inputs
 from fnett.interfaces.trainer import Fit, OnStep
 
 
@@ -103,5 +103,8 @@ class FuzzyLM(NetworkTrainer):
             network.propagation == "interval" and not network.hidden
         )
         widens = rules is not None or not (is_exact or self.propagation == "interval")
+        network = network.model_copy(update={"rules": rules, "free": free})
+        if not widens:
+            return network
         widest = widest_cuts(data, network.input_scaler, self.cuts, are_rules=rules is not None)
-        return network.model_copy(update={"rules": rules, "widest": widest if widens else None, "free": free})
+        return network.model_copy(update={"widest": widest, "worded": worded_inputs(data)})

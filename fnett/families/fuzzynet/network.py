@@ -54,6 +54,8 @@ class FuzzyNetwork(WeightedMap):
     """(outputs, inputs): the straight links of a `direct` network that has hidden layers."""
     widest: Floats | None = None
     """(inputs, cuts): the scaled widths beyond which an input passes by the extension principle."""
+    worded: tuple[bool, ...] = ()
+    """Beside `widest`: which inputs have labels."""
     rules: TableRules | None = None
 
     @model_validator(mode="after")
@@ -102,7 +104,7 @@ class FuzzyNetwork(WeightedMap):
     def propagate(self, inputs: FuzzyArray) -> FuzzyArray:
         answers = self.respond(inputs.outline)
         if self.widest is not None and (wide := too_wide(inputs, self.widest)).size:
-            answers[wide] = extended(self.respond, inputs[wide], self.widest)
+            answers[wide] = extended(self.respond, inputs[wide], self.widest, np.array(self.worded))
             if self.rules is not None:
                 answers[wide] = self.rules.joined(inputs[wide].outline, answers[wide])
         return FuzzyArray.from_outline(answers)

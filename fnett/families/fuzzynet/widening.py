@@ -33,6 +33,10 @@ _SLACK = 0.25
 _ENDS_IN_A_BLOCK = 2**21
 
 
+def worded_inputs(data: FuzzyData) -> tuple[bool, ...]:
+    return tuple(name in data.words and bool(data.words[name].labels) for name in data.input_names)
+
+
 def widest_cuts(data: FuzzyData, scaler: Scaler, cuts: int, *, are_rules: bool) -> Floats:
     """(inputs, cuts). Unless the rows are rules, cells such as `?` and `at least good` do not count.
 
@@ -40,16 +44,15 @@ def widest_cuts(data: FuzzyData, scaler: Scaler, cuts: int, *, are_rules: bool) 
     """
     inputs = scaled(data.inputs(cuts), scaler)
     widths = inputs.upper - inputs.lower
-    is_open, has_words = widths[..., -1] > 1 - ROUNDING, np.zeros(len(data.input_names), dtype=bool)
+    is_open, has_words = widths[..., -1] > 1 - ROUNDING, np.array(worded_inputs(data))
     for place, name in enumerate(data.input_names):
-        if (words := data.words.get(name)) and words.labels:
+        if has_words[place]:
             low, high = inputs[:, place].core
-            widest_label = np.ptp(words.numbers(2).support, axis=0).max() / scaler.scale[place]
+            widest_label = np.ptp(data.words[name].numbers(2).support, axis=0).max() / scaler.scale[place]
             is_at_an_end = (low < ROUNDING) | (high > 1 - ROUNDING)
             is_open[:, place] = (
                 is_at_an_end & (widths[:, place, 0] > widest_label + ROUNDING) & (not are_rules)
             )
-            has_words[place] = True
     is_seen = ~is_open[..., None]
     widest = widths.max(axis=0, where=is_seen, initial=0)
     spread = (widest - widths.min(axis=0, where=is_seen, initial=np.inf)).clip(0)
@@ -63,13 +66,17 @@ def too_wide(inputs: FuzzyArray, widest: Floats) -> Ints:
     return np.flatnonzero((inputs.upper - inputs.lower > widest + ROUNDING).any(axis=(1, 2)))
 
 
-def extended(respond: Respond, inputs: FuzzyArray, widest: Floats) -> Floats:
-    """The answers to inputs that are `too_wide`, from a model that can `respond` to narrower ones."""
+def extended(respond: Respond, inputs: FuzzyArray, widest: Floats, worded: Bools) -> Floats:
+    """The answers to inputs that are `too_wide`, from a model that can `respond` to narrower ones.
+
+    A `worded` input slides on until its core arrives, with its flank pressed against the end of the support.
+    That is the shape of a first or a last label.
+    """
     given, narrow = inputs.outline, _narrowed(inputs, widest)
     answers = respond(narrow)
     rows = max(1, _ENDS_IN_A_BLOCK // (answers[0].size * given[0].size * PLACES))
     for block in (slice(start, start + rows) for start in range(0, len(given), rows)):
-        answers[block] = _hull(respond, given[block], narrow[block], answers[block])
+        answers[block] = _hull(respond, given[block], narrow[block], answers[block], worded)
     return FuzzyArray.nearest(answers[..., : inputs.cuts], answers[..., : inputs.cuts - 1 : -1]).outline
 
 
@@ -85,17 +92,22 @@ def _narrowed(inputs: FuzzyArray, widest: Floats) -> Floats:
     return np.concatenate([lower, upper[..., ::-1]], axis=-1)
 
 
-def _hull(respond: Respond, given: Floats, narrow: Floats, answers: Floats) -> Floats:
+def _hull(respond: Respond, given: Floats, narrow: Floats, answers: Floats, worded: Bools) -> Floats:
     """Each end of the `answers`, pushed outward as far as sliding the `narrow` inputs takes it."""
     ends, room = given.shape[-1], given - narrow
+    outward = np.repeat([-1.0, 1.0], ends // 2)
+    of_core = room[..., [ends // 2 - 1, ends // 2]].repeat(ends // 2, axis=-1)
+    room[:, worded] = (outward * np.maximum(outward * room, outward * of_core))[:, worded]
+    walls = np.where(worded[:, None], given[..., [0, -1]], [-np.inf, np.inf])
     # Where all cuts are alike, as they are for intervals, one search serves them all.
-    flat = _is_flat(room) & _is_flat(answers)
+    flat = _is_flat(given) & _is_flat(narrow) & _is_flat(answers)
     is_support = np.isin(np.arange(ends), (0, ends - 1))
     row, target, end = np.nonzero(np.broadcast_to(is_support | ~flat[:, None, None], answers.shape))
     cut, sign = np.minimum(end, ends - 1 - end), np.where(end < ends // 2, 1.0, -1.0)
 
     def cost(jobs: Ints, shifts: Floats) -> Floats:
-        tried = respond((narrow[row[jobs]] + shifts[..., None]).reshape(-1, *narrow.shape[1:]))
+        slid = (narrow[row[jobs]] + shifts[..., None]).clip(walls[row[jobs], :, :1], walls[row[jobs], :, 1:])
+        tried = respond(slid.reshape(-1, *narrow.shape[1:]))
         tried = tried.reshape(*shifts.shape[:2], *answers.shape[1:])
         return np.asarray(sign[jobs] * tried[:, np.arange(len(jobs)), target[jobs], end[jobs]])
 

@@ -38,7 +38,9 @@ def test_each_cut_is_the_range_of_a_bent_function_over_its_box():
 
     corners = np.sort(np.random.default_rng(0).uniform(size=(20, 3, 4)))
     inputs = FuzzyArray.from_outline(corners).resample(3)
-    answers = extended(lambda x: surface(*x.swapaxes(0, 1))[:, None], inputs, np.zeros((3, 3)))
+    answers = extended(
+        lambda x: surface(*x.swapaxes(0, 1))[:, None], inputs, np.zeros((3, 3)), np.zeros(3, bool)
+    )
     for row, cut in np.ndindex(20, 3):
         axes = np.linspace(inputs.lower[row, :, cut], inputs.upper[row, :, cut], 41).T
         values = surface(*np.meshgrid(*axes))
@@ -77,7 +79,8 @@ def test_a_table_of_words_gets_its_own_rows_and_leaves_the_others_to_the_network
     assert task.evaluate(plain, rows, None).scores["label_accuracy"] < 1
     left_out = [answers(task, own, a=["fair"], b=["fair"])["y_value"][0] for own in (model, plain)]
     assert left_out[0] == pytest.approx(left_out[1])
-    assert answers(task, model, a=["?"], b=["low"]).loc[0, ["y_lo0", "y_hi0"]].tolist() >= [0, 6 - 1e-9]
+    low, high = answers(task, model, a=["?"], b=["low"]).loc[0, ["y_lo0", "y_hi0"]]
+    assert low < 1e-9 and high > 6 - 1e-9, "it holds the answers of all the rules that it covers"
 
 
 def test_rows_that_conflict_are_no_rules():
@@ -94,5 +97,7 @@ def test_an_unknown_word_in_training_does_not_teach_that_either():
     )
     task, rows = load(frame, targets=["y"], variables={"w": {"range": [0, 7], "labels": LEVELS}})
     model = fit(FuzzyLM(cuts=2, propagation="direct", hidden=()), rows).model
-    low, high = answers(task, model, w=["?"]).loc[0, ["y_lo0", "y_hi0"]]
-    assert (low, high) == pytest.approx((50, 80), abs=4)
+    found = answers(task, model, w=["?", *LEVELS])
+    assert (found["y_lo0"][0], found["y_hi0"][0]) == pytest.approx((50, 80), abs=4)
+    assert found["y_lo0"][0] <= found["y_lo0"][1:].min() + 1e-9
+    assert found["y_hi0"][0] >= found["y_hi0"][1:].max() - 1e-9

@@ -37,7 +37,7 @@ def network_core(network: "FuzzyNetwork") -> str:
         assert rules is None, "a table's rules come with its widths"
         return "".join([*parts, CORE.format(steps="network(x, y);")])
     parts += ["\n", c99.sizes(CORNERED=CORNERED_INPUTS, PLACES=PLACES, HALVINGS=HALVINGS, SWEEPS=SWEEPS)]
-    parts += [c99.constants(rounding=ROUNDING, widest=network.widest)]
+    parts += [c99.constants(rounding=ROUNDING, widest=network.widest, worded=np.array(network.worded))]
     if rules is None:
         return "".join([*parts, NO_RULES, WIDENING, CORE.format(steps="if (!widen(x, y)) respond(x, y);")])
     count = len(rules.residuals)

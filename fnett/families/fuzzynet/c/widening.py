@@ -44,7 +44,7 @@ static void join_rules(const double *x, double *y)
 WIDENING = """
 /* The search for one end of the answer, over the shifts of inputs that are as narrow as in training. */
 typedef struct {
-    const double *narrow;
+    const double *given, *narrow;
     int end;
     double best, here[INPUTS], low[INPUTS], high[INPUTS];
 } Slide;
@@ -52,7 +52,11 @@ typedef struct {
 static void try_shifts(Slide *slide, const double *shifts)
 {
     double x[INPUTS * ENDS], y[TARGETS * ENDS];
-    for (int end = 0; end < INPUTS * ENDS; end++) x[end] = slide->narrow[end] + shifts[end / ENDS];
+    for (int end = 0; end < INPUTS * ENDS; end++) {
+        const double *walls = slide->given + end / ENDS * ENDS;
+        x[end] = slide->narrow[end] + shifts[end / ENDS];
+        if (worded[end / ENDS]) x[end] = fmin(fmax(x[end], walls[0]), walls[ENDS - 1]);
+    }
     respond(x, y);
     const double cost = slide->end % ENDS < CUTS ? y[slide->end] : -y[slide->end];
     for (int i = 0; i < INPUTS && cost < slide->best; i++) slide->here[i] = shifts[i];
@@ -113,10 +117,12 @@ static int widen(const double *x, double *y)
     respond(narrow, y);
     for (int at = 0; at < TARGETS * ENDS; at++) {
         const int end = at % ENDS, cut = end < CUTS ? end : ENDS - 1 - end, sign = end < CUTS ? 1 : -1;
-        Slide slide = {narrow, at, sign * y[at], {0}, {0}, {0}};
+        Slide slide = {x, narrow, at, sign * y[at], {0}, {0}, {0}};
         for (int i = 0; i < INPUTS; i++) {
-            slide.low[i] = x[i * ENDS + cut] - narrow[i * ENDS + cut];
-            slide.high[i] = x[i * ENDS + ENDS - 1 - cut] - narrow[i * ENDS + ENDS - 1 - cut];
+            const double *wide = x + i * ENDS, *own = narrow + i * ENDS;
+            const int low = worded[i] ? CUTS - 1 : cut, high = ENDS - 1 - low;
+            slide.low[i] = fmin(wide[cut] - own[cut], wide[low] - own[low]);
+            slide.high[i] = fmax(wide[ENDS - 1 - cut] - own[ENDS - 1 - cut], wide[high] - own[high]);
         }
         search(&slide);
         y[at] = sign * slide.best;
