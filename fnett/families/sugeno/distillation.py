@@ -24,10 +24,12 @@ from fnett.families.sugeno.validation import Candidate, steps_for
 from fnett.interfaces.trainer import OnStep
 from fnett.numerics.threads import each
 
-_REPORTS = 10
+_REPORTS = 10  # points on the learning curve for each network
 
 
 class Distillation:
+    """Makes final networks, with curves at the given `knots` only."""
+
     def __init__(
         self,
         inputs: Floats,
@@ -43,23 +45,14 @@ class Distillation:
         coordinates = best.setting.coordinates
         self._inputs = coordinates.warp.apply(inputs) if best.projected else coordinates.located.inputs
         self._sample = rng.permutation(len(inputs))[: tuning.SAMPLE_ROWS]
-        self._relevance = best.relevance.mean(axis=0)
-        self._knots = knots
+        self._relevance, self._knots = best.relevance.mean(axis=0), knots
 
     def continued(self) -> Member:
         """The best candidate, trained on from the fold that fits all the rows best."""
         best, likelihood = self._best, self._likelihood
-        inputs, targets = (
-            best.setting.coordinates.located.take(self._sample),
-            targets_of(likelihood, self._sample).T,
-        )
-        weights = likelihood.weights[self._sample]
-        start = min(
-            best.members,
-            key=lambda member: likelihood.losses(
-                member.outputs(inputs), targets, weights, best.dispersion
-            ).sum(),
-        )
+        located = best.setting.coordinates.located.take(self._sample)
+        known = targets_of(likelihood, self._sample).T, likelihood.weights[self._sample], best.dispersion
+        start = min(best.members, key=lambda member: likelihood.losses(member.outputs(located), *known).sum())
         return self._refined(start.rebuilt(self._knots, best.setting.penalty))
 
     def plainest(self, sizes: Sequence[int]) -> Member:
@@ -77,9 +70,8 @@ class Distillation:
         first = disagreement(member)
         allowed = first + tuning.TOLERANCE * max(first, best.loss) + self._likelihood.negligible
         # Even where the search kept the first size, rules that start more distinct read better.
-        for rules in reversed(
-            [size for size in sizes if 1 < size < best.rules] or [size for size in sizes[:1] if size > 1]
-        ):
+        smaller = [size for size in sizes if 1 < size < best.rules]
+        for rules in reversed(smaller or [size for size in sizes[:1] if size > 1]):
             sample = self._sample[: max(tuning.CLUSTERED_ROWS, 10 * rules)]
             known = self._inputs[sample], targets_of(self._likelihood, sample)
             start = premises.at_clusters(rules, *known, self._relevance, tuning.FINAL_CRISPNESS, self._rng)
@@ -145,11 +137,9 @@ class Distillation:
     def _copies(self, count: int) -> tuple[Floats, Floats]:
         """Jittered rows and their targets, as (outputs, rows). Differences of rows keep correlations."""
         weights = self._likelihood.weights.astype(float)
-        centre, one, other = self._inputs[
-            self._rng.choice(len(weights), (3, count), p=weights / weights.sum())
-        ]
-        jitter = (one - other) * (tuning.JITTER * self._rng.random((count, 1), dtype=SINGLE))
-        copies = centre + jitter
+        rows = self._rng.choice(len(weights), (3, count), p=weights / weights.sum())
+        centre, one, other = self._inputs[rows]
+        copies = centre + (one - other) * (tuning.JITTER * self._rng.random((count, 1), dtype=SINGLE))
         located = self._best.setting.coordinates.knots.locate(copies)
         teachers = [
             (member, candidate.dispersion) for candidate in self._teachers for member in candidate.members

@@ -1,7 +1,7 @@
 """Takagi-Sugeno inference and its gradient, for several networks side by side.
 
     strength_r(x) = softmax over r of (log_weight_r - 1/2 sum_j precision_rj (x_j - centre_rj)^2)
-    output_k(x)   = sum_r strength_r(x) (consequent_rk . [x, 1])
+    output_k(x)   = sum_r strength_r(x) (consequent_rk . [curves of x, 1])
 
 The softmax is the normalised product of Gaussian memberships, in a form that cannot underflow. Rows lie on
 the last axis, so that sums over rules and outputs run along contiguous memory. Arrays keep their float type.

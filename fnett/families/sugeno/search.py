@@ -18,17 +18,10 @@ class SettingSearch:
     def best(self, sizes: list[int] | RuleGrid, penalty: float | None) -> Candidate:
         """Among ascending counts of rules, each twice the last, or on one grid."""
         rules = sizes if isinstance(sizes, RuleGrid) else sizes[0]
-        setting = Setting(rules, penalty or tuning.USUAL_PENALTY, Coordinates.plain(self._validation.inputs))
-        # A fit to measured targets needs the size of their noise, which a rough fit tells.
-        rough = self._validation.candidate(setting, None) if self._measured else None
-        best = plain = self._projected(self._tried(setting, rough))
-        if self._transform and (coordinates := Coordinates.transformed(self._validation.inputs)):
-            # The first rules may be too few to show what transforms are worth, so a tie keeps them for now.
-            transformed = self._projected(self._tried(setting._replace(coordinates=coordinates), rough))
-            best = plain if self._beats(plain, transformed) else transformed
+        plain, best = self._first(rules, penalty or tuning.USUAL_PENALTY)
         if not isinstance(sizes, RuleGrid):
             best = self._grown(best, sizes[1:])
-        best = best if self._beats(best, plain) else plain
+        best = best if plain is None or self._beats(best, plain) else plain
         return self._with_best_penalty(best) if penalty is None else best
 
     def teachers(self, best: Candidate) -> list[Candidate]:
@@ -47,6 +40,27 @@ class SettingSearch:
         least = max(tuning.GAIN_OF_A_CURVE * best.loss, self._validation.likelihood.negligible)
         straightened = zip(knots.of_column.items(), self._validation.straightened(best), strict=True)
         return Knots(dict(curve for curve, losses in straightened if losses.mean() - best.loss > least))
+
+    def _first(self, rules: int | RuleGrid, penalty: float) -> tuple[Candidate | None, Candidate]:
+        """The candidate on plain inputs, if one is needed, and the candidate to grow from."""
+        inputs = self._validation.inputs
+        coordinates = Coordinates.transformed(inputs) if self._transform else None
+        if (
+            coordinates
+            and not (self._measured or coordinates.warp.knees.any())
+            and len(inputs) > tuning.MANY_ROWS
+        ):
+            # On so many rows a curve does no harm, and one that does no good is dropped afterwards.
+            return None, self._tried(Setting(rules, penalty, coordinates), None)
+        setting = Setting(rules, penalty, Coordinates.plain(inputs))
+        # A fit to measured targets needs the size of their noise, which a rough fit tells.
+        rough = self._validation.candidate(setting, None) if self._measured else None
+        plain = self._projected(self._tried(setting, rough))
+        if coordinates is None:
+            return plain, plain
+        # The first rules may be too few to show what transforms are worth, so a tie keeps them for now.
+        transformed = self._projected(self._tried(setting._replace(coordinates=coordinates), rough))
+        return plain, plain if self._beats(plain, transformed) else transformed
 
     def _grown(self, best: Candidate, sizes: list[int]) -> Candidate:
         # With few rows, large rule bases serve as teachers, and the final network may be smaller.
@@ -69,7 +83,9 @@ class SettingSearch:
         if not start.projected and rows > max(tuning.MANY_ROWS, 4 * len(start.members[0].vector)):
             return start  # so many rows leave the penalty little say
         best = start
-        for factor in (1 / tuning.PENALTY_FACTOR, tuning.PENALTY_FACTOR):
+        # With little noise, the best penalty may lie far from the usual one.
+        step = tuning.PENALTY_FACTOR ** (2 if start.projected else 1)
+        for factor in (1 / step, step):
             for _ in range(tuning.MOST_MOVES):
                 penalty = best.setting.penalty * factor
                 if best.projected:

@@ -30,7 +30,7 @@ class _Sugeno(Options):
     name: ClassVar[str] = "sugeno"
 
     rules: Literal["auto", "grid"] | Annotated[int, Field(ge=1, le=MOST_RULES)] = "auto"
-    """A count of clustered rules, `auto` to choose that count, or `grid` for every pairing of sets."""
+    """The most clustered rules, `auto` to choose their count, or `grid` for every pairing of sets."""
     sets: Sets | None = None
     """For a grid, the Gaussian sets of each input: one count, or a list. It is 3 if left out."""
     penalty: Literal["auto"] | Annotated[float, Field(ge=1e-6, le=1e6)] = "auto"
@@ -93,22 +93,23 @@ class _Sugeno(Options):
             member = final.on_grid(sizes) if stand_in else final.continued()
         else:
             member = final.pruned(final.plainest(sizes) if self.rules == "auto" else final.continued())
-        (network, curves), warp = member.network(), best.setting.coordinates.warp
+        network, curves = member.network()
+        sets = sizes.sets if isinstance(sizes, RuleGrid) else None
+        trained = Trained(network, best.setting.coordinates.warp, sets, curves)
+        held_out = HeldOut(np.concatenate(validation.held), best.outputs.T)
+        return trained, self._chosen(trained, best.setting.penalty), held_out
+
+    def _chosen(self, trained: Trained, penalty: float) -> dict[str, JsonValue]:
         chosen: dict[str, JsonValue] = {}
         if self.rules == "auto" and self.sets is None:
-            chosen["rules"] = network.centres.shape[1]
+            chosen["rules"] = trained.networks.centres.shape[1]
         if self.penalty == "auto":
-            chosen["penalty"] = best.setting.penalty
-        if bent := int(np.count_nonzero(warp.knees)):
+            chosen["penalty"] = penalty
+        if bent := int(np.count_nonzero(trained.warp.knees)):
             chosen["inputs unskewed"] = bent
-        if curves:
-            chosen["curves"] = len(curves)
-        sets = sizes.sets if isinstance(sizes, RuleGrid) else None
-        return (
-            Trained(network, warp, sets, curves),
-            chosen,
-            HeldOut(np.concatenate(validation.held), best.outputs.T),
-        )
+        if trained.curves:
+            chosen["curves"] = len(trained.curves)
+        return chosen
 
 
 def _stand_in(sizes: list[int] | RuleGrid, likelihood: Likelihood, rows: int, inputs: int) -> int | None:

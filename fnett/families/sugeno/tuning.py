@@ -41,6 +41,8 @@ FORGETTING = (0.1, 0.05)
 """Adam's 1 - beta. The usual 0.001 would remember a short run's first, large gradients to its end."""
 BATCHES_A_PASS, BATCH = 28, (64, 384)
 """Smaller batches cost more in overhead than they save, and larger ones add no accuracy."""
+REPLICAS, STEPS_APART = 2, 40
+"""Of the largest batches. Replicas that stay apart longer drift, and meeting more often costs time."""
 CRISPNESS = 0.75
 """Rules that overlap widely at the start learn best from few rows."""
 CLUSTERED_ROWS, SAMPLE_ROWS = 400, 2000
@@ -79,11 +81,11 @@ COPIES_OF_A_ROW, MOST_COPIES, UNSEEN_COPIES = 30, 3000, 1000
 """Enough copies to fill the space between the rows. The unseen ones compare students."""
 JITTER = 0.55
 """A copy moves by at most this share of the difference between two rows, which keeps it among the rows."""
-FINAL_STEPS, FINAL_RATE = 160, 0.05
+FINAL_STEPS, FINAL_RATE = 240, 0.05
 """For a network that is trained already."""
-FRESH_STEPS, FRESH_RATE, GRID_STEPS = 320, 0.1, 160
+FRESH_STEPS, FRESH_RATE, GRID_STEPS = 480, 0.1, 240
 """For a student that starts anew. A grid's many rules need fewer steps, and each costs more."""
-STEPS_FOR_VALUES = 2.2
+STEPS_FOR_VALUES = 1.5
 """Measured targets get this many times those steps, as a class needs only the right side of a border."""
 FINAL_CRISPNESS = 4.0
 """With the teachers to lean on, rules can start distinct enough to read."""

@@ -12,6 +12,7 @@ from fnett.interfaces.model import Names
 _MOST_TERMS = 6
 _MOST_POINTS = 9
 _MOST_CLASSES = 5
+_LEAST_KNOWN_SHARE = 0.08  # shares that are weighted by strength are never zero
 _CLEAR_SHARE = 0.9  # of a rule's rows, which one class must get for the rule to be called that class's
 
 
@@ -129,7 +130,7 @@ def _answers(model: RuleClassifier, rule: int) -> Ints:
     """The classes that a rule names, commonest first. If it leads nowhere, all, as any score may matter."""
     shares = model.class_shares[0, rule]
     order = np.argsort(-shares, kind="stable")
-    least = 0.0 if model.shares_are_answers else min(0.08, shares.max() / 2)
+    least = 0.0 if model.shares_are_answers else min(_LEAST_KNOWN_SHARE, shares.max() / 2)
     return order[shares[order] > least] if shares.any() else order
 
 

@@ -167,11 +167,12 @@ def test_held_out_predictions_err_as_new_rows_do():
     assert 0.95 * new < (predictions - targets[rows]).std() < 1.3 * new
 
 
-def test_the_count_of_cores_changes_no_bit():
-    inputs, targets = datasets.make_friedman1(200, 5, noise=1, random_state=0)
-    alone = regressor(inputs, targets).predict(inputs)
+@pytest.mark.parametrize(("rows", "rules"), [(200, "auto"), (11_000, 2)])
+def test_the_count_of_cores_changes_no_bit(rows, rules):
+    inputs, targets = datasets.make_friedman1(rows, 5, noise=1, random_state=0)
+    alone = regressor(inputs, targets, rules=rules).predict(inputs)
     with using_cores(3):
-        assert np.array_equal(regressor(inputs, targets).predict(inputs), alone)
+        assert np.array_equal(regressor(inputs, targets, rules=rules).predict(inputs), alone)
 
 
 def test_memory_stays_within_a_few_times_the_data():
