@@ -10,6 +10,7 @@ from fnett.arrays import Bools, Floats, Ints
 from fnett.data.records import Records, Runs
 from fnett.data.series.stability import SHORT_RUN as UNSTABLE_RUN
 from fnett.data.series.stability import is_unstable
+from fnett.numerics.gain import paired_lead
 
 _FOLDS, _TURNS = 3, 2
 """Each fold holds out two blocks, so that it is judged on more than one part of the record."""
@@ -22,6 +23,8 @@ _SERIES_HORIZONS = (1, 10, 100)
 AS_GOOD = 1.03
 """A linear model is the result if its held-out error is within this factor of the networks'."""
 _FAR_WORSE = 1.5
+_BLOCKS = 12
+"""Of held-out rows, in a paired test. Each must be long enough for their errors to be nearly independent."""
 ROUNDING = 1e-5
 """In standard deviations. Models that are closer than this are equally good, and the simpler one wins."""
 _NEGLIGIBLE_ERROR = 1e-6
@@ -115,15 +118,22 @@ class FoldErrors:
         errors = self._errors(held_out=False)
         return score([errors]) if errors.size else self.score
 
-    def beats(self, other: "FoldErrors", share: float) -> bool:
-        """Whether its score is under this share of the other's, and not by chance.
+    def beats(self, other: "FoldErrors", share: float, lead: float = 0.0) -> bool:
+        """Whether its score is under this share of the other's, and lower by `lead` standard errors.
 
         A model that does far worse on the rows that it was fitted to has only been lucky on the others.
         """
-        return (
-            self.score < share * other.score - ROUNDING
-            and self.fitted_score < _FAR_WORSE * other.fitted_score
-        )
+        if (
+            self.score >= share * other.score - ROUNDING
+            or self.fitted_score >= _FAR_WORSE * other.fitted_score
+        ):
+            return False
+        return not lead or paired_lead(self._block_scores(), other._block_scores()) > lead
+
+    def _block_scores(self) -> Floats:
+        errors = self._errors(held_out=True)
+        blocks = np.array_split(errors, min(_BLOCKS, errors.shape[1]), axis=1)
+        return np.log([score([block]) for block in blocks]).astype(float)
 
     def rms(self) -> Floats:
         """Each output's error in the longest runs."""

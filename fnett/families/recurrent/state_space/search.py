@@ -5,6 +5,7 @@ record holds too few events to tell them apart. Whatever changes the runs is jud
 """
 
 import functools
+import itertools
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -40,6 +41,8 @@ _LINEAR_STEPS, _BENT_STEPS, _FOLD_STEPS = 15, 45, 15
 """More steps gain little, and several short trainings find a better minimum than one long one."""
 _STARTS = 2
 """For each structure, as about one start in four ends in a poor minimum."""
+_PLAIN_ORDER = 4
+"""Up to this order, linear models from different starts end alike."""
 _EARNED = 0.9
 """Held-out errors differ by more than chance if one is under this share of the other."""
 _STATE_COST = (0.02, 0.08)
@@ -197,17 +200,18 @@ class StructureSearch:
             vary(ridge=_FIRST_RIDGE * 4)
         return True
 
-    def restart(self, structures: int) -> None:
-        """Give the leading structures more starts."""
-        for structure in list(dict.fromkeys(c.structure for c in self.ranked()))[:structures]:
-            if self._can_afford(structure):
+    def restart(self, networks: int) -> None:
+        """Give the leading structures more starts: about as many as the ensemble has `networks`."""
+        for _ in range(2 if networks > 4 * _STARTS else 1):
+            leaders = list(dict.fromkeys(candidate.structure for candidate in self.ranked()))
+            for structure in filter(self._can_afford, leaders[: max(networks // (2 * _STARTS), 1)]):
                 self._train(structure)
 
     def ranked(self) -> list[Candidate]:
         """The networks with units, the best first."""
         bent = [c for structure, found in self.tried.items() if structure.units for c in found]
         bent.sort(key=lambda candidate: candidate.rank)
-        # A plant that powers fit best is likely a polynomial, which other units cannot follow beyond training.
+        # A plant that powers fit best is likely a polynomial, and only they follow that beyond training.
         return (
             [c for c in bent if c.structure.kinds == _POWERS] if bent[0].structure.kinds == _POWERS else bent
         )
@@ -282,34 +286,41 @@ class StructureSearch:
         return best
 
     def _train(self, structure: Structure) -> None:
-        found = list(self._bent(structure) if structure.units else [self._straight(structure)])
+        found = list(self._bent(structure) if structure.units else self._straight(structure))
         self.tried.setdefault(structure, []).extend(found)
         self.work.done += sum(candidate.training.work.done for candidate in found)
         self.on_step(loss=math.exp(min(self.best(structure).criterion, 700)), stage="search")
 
-    def _straight(self, structure: Structure) -> Candidate:
-        """The subspace estimate that runs best along the rows, trained."""
+    def _straight(self, structure: Structure) -> Iterator[Candidate]:
+        """The subspace estimates that run best along the rows, trained.
+
+        At a high order several fit equally well with different poles, and only some lead to a good network.
+        """
         segments = Segments.cut(self.sample, structure.delays, structure.horizon)
         largest = self._largest_pole(structure)
-        work, inner = Work(), structure.states - len(structure.integrated)
-        starts = [
-            s.network(inner, self.limits, largest)
-            for s in self._subspaces(structure.delays, structure.integrated)
-        ]
-        training = min(
-            (Shooting(start, segments, work, drifts=structure.drifts) for start in starts),
-            key=lambda start: start.error,
+        inner, subspaces = (
+            structure.states - len(structure.integrated),
+            self._subspaces(structure.delays, structure.integrated),
         )
-        training.whiten()
-        training.descend(_LINEAR_STEPS, largest_pole=largest)
-        training.whiten()
-        return Candidate.of(structure, training)
+        starts = [
+            Shooting(s.network(inner, self.limits, largest), segments, Work(), drifts=structure.drifts)
+            for s in subspaces
+        ]
+        starts.sort(key=lambda start: start.error)
+
+        def train(training: Shooting) -> Candidate:
+            training.whiten()
+            training.descend(_LINEAR_STEPS, largest_pole=largest)
+            training.whiten()
+            return Candidate.of(structure, training)
+
+        return each(train, starts[: _STARTS if structure.states > _PLAIN_ORDER else 1])
 
     def _bent(self, structure: Structure) -> Iterator[Candidate]:
-        linear = self.best(structure.linear).training
+        self.best(structure.linear)
 
-        def train(rng: np.random.Generator) -> Candidate:
-            training = linear.branch()
+        def train(job: tuple[Candidate, np.random.Generator]) -> Candidate:
+            training, rng = job[0].training.branch(), job[1]
             training.bend(
                 np.resize(structure.kinds, structure.units),
                 _BENT_STEPS,
@@ -319,4 +330,4 @@ class StructureSearch:
             )
             return Candidate.of(structure, training)
 
-        return each(train, self.rng.spawn(_STARTS))
+        return each(train, zip(itertools.cycle(self.tried[structure.linear]), self.rng.spawn(_STARTS)))

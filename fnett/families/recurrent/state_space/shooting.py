@@ -35,8 +35,9 @@ _UNIT_COST = 16.0
 """Beyond that of its weights. A unit that fits a little better often does harm far from the training rows."""
 _EXACT = 1e-12
 """A mean squared error below this is rounding, and earns no larger model."""
-_PATIENCE, _TOLERANCE = 5, 0.01
-"""Training ends when so many steps together gain less than this share of the error."""
+_PATIENCE, _TOLERANCE, _LEAST_GAIN = 5, 0.01, 8.0
+"""Training ends when so many steps together gain neither this share of the error, nor this much of the
+objective, which on a long record is a smaller share."""
 
 
 def output_steps(scaled: Records) -> Floats:
@@ -100,6 +101,7 @@ class Shooting:
         self.network, self.segments, self.work, self.drifts = network, segments, work, drifts
         self.count = len(segments.signals) * len(network.limits) / segments.rows_per_error
         self.loss, self._curvature, self._penalties = math.inf, np.zeros((1, 1)), np.zeros(1)
+        self.history: list[float] = []
         tracked = network.track(segments.all_signals, spans_to(segments.scaled, segments.origins))
         self.starts = tracked[segments.origins, : network.states]
         self.path, self.errors = self._run(network, self.starts)
@@ -109,7 +111,7 @@ class Shooting:
     def branch(self) -> Self:
         """A copy that trains on by itself."""
         other = copy.copy(self)
-        other.work = Work()
+        other.work, other.history = Work(), []
         return other
 
     @property
@@ -229,12 +231,12 @@ class Shooting:
 
         def accepted(point: Point) -> Point:
             self.network, self.starts, self.path, self.errors = tried[point.x.tobytes()]
+            self.history.append(self.error)
             return Point(point.x, math.exp(min(point.loss / self.count, 700)))
 
+        tolerance = min(_TOLERANCE, _LEAST_GAIN / self.count)
         points = levenberg_marquardt(loss, normal_equations, here, ridge=penalties, damping=1e-5)
-        self.loss = minimise(
-            map(accepted, points), steps=steps, patience=_PATIENCE, tolerance=_TOLERANCE
-        ).loss
+        self.loss = minimise(map(accepted, points), steps=steps, patience=_PATIENCE, tolerance=tolerance).loss
         self._curvature, self._penalties = curvature[:-1, :-1], penalties[:-1]
 
     @property

@@ -10,8 +10,8 @@ from fnett.families.recurrent.state_space.network import StateNetwork, delayed
 from fnett.numerics.pca import principal_axes
 from fnett.numerics.ridge import solve_ridge
 
-_WINDOWS = ((5, 1), (15, 1), (6, 4), (6, 16))
-"""Depths and strides. No one of them suits all plants, so the one whose model runs best is used."""
+_WINDOWS = ((5, 1), (15, 1), (10, 2), (6, 4), (6, 16))
+"""Depths and strides. No one of them suits all plants, so those whose models run best are used."""
 _RIDGE = 1e-9
 """Of the mean products. It is just enough to settle constant and equal signals."""
 

@@ -1,8 +1,9 @@
 """The default trainer of `identify`."""
 
+import itertools
 import math
 from dataclasses import replace
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple
 
 import numpy as np
 from pydantic import Field, JsonValue
@@ -32,15 +33,17 @@ from fnett.interfaces.dynamic import Dynamic
 from fnett.interfaces.trainer import Fit, OnStep
 from fnett.numerics.threads import each
 
-_ROWS_FOR_ALL_NETWORKS, _FEWEST_NETWORKS = 32_000, 3
-"""Networks agree on a long record, and three are the fewest that outvote a wild one."""
-_NEAR_BEST = 2.0
-"""A network is left out if its expected RMSE is more times the best one's."""
-_NARX_LEAD = 0.95
-"""The share of the held-out error that `narx` must reach to take over."""
-_GROWING_ROWS, _GROWING_STEPS = 4 * SAMPLE_ROWS, 25
+_ENSEMBLE_COST, _FEWEST_NETWORKS = 7e8, 3
+"""Multiply-adds for one training step of all networks. Three are the fewest that outvote a wild one."""
+_GROWTH_GAIN = 0.05
+"""The share of the expected squared error that more units must save."""
+_NEAR_BEST = (2.0, 1.03)
+"""A network is left out if its expected RMSE is more times the best one's: in the search, and later."""
+_NARX_LEAD = (0.95, 2.0)
+"""To take over, `narx` must reach this share of the held-out error, and lead by so many standard errors."""
+_GROWING_ROWS, _GROWING_STEPS, _MORE_UNITS = 4 * SAMPLE_ROWS, 30, 4
 """On so many rows of a long record the networks may gain units, as more rows can tell them."""
-_FINAL_ROWS, _FINAL_STEPS = 20 * SAMPLE_ROWS, 6
+_FINAL_ROWS, _FINAL_STEPS = 10 * SAMPLE_ROWS, 4
 """More rows than these no longer improve a network of a few hundred weights."""
 
 
@@ -62,7 +65,7 @@ class StateSpace(DynamicTrainer):
     ridge: Literal["auto"] | Annotated[float, Field(ge=0, le=1e6)] = "auto"
     """The penalty on the units' weights, relative to the error that is left. The search starts from 2."""
     networks: int = Field(16, ge=1, le=100)
-    """The most networks to average. A long record gets fewer."""
+    """The most networks to average. Large networks on a long record get fewer."""
 
     def check(self, data: Records) -> None:
         data.check_length(1)
@@ -84,59 +87,64 @@ class StateSpace(DynamicTrainer):
         states = None if self.states == "auto" else self.states
         units = None if self.units == "auto" else self.units
         ridge = None if self.ridge == "auto" else self.ridge
-        limits = saturation_limits(scaled) if units != 0 else ()
+        limits = limits_array(saturation_limits(scaled) if units != 0 else (), data.outputs.shape[1])
         folds = make_folds(scaled, min(round(SAMPLE_ROWS * oversampling(scaled)), _GROWING_ROWS))
-        search = StructureSearch(folds, limits_array(limits, data.outputs.shape[1]), rng, on_step)
+        search = StructureSearch(folds, limits, rng, on_step)
 
         linear = search.linear(states, units)
-        options = [([search.best(linear)], [search.linear_held_out(linear)] * 2)]
+        errors = search.linear_held_out(linear)
+        finalists = [_Finalist([search.best(linear)], errors, errors)]
         if units != 0 and (search.bend(linear, states, units, ridge) or units):
-            count = min(self.networks, max(_ROWS_FOR_ALL_NETWORKS // len(data), _FEWEST_NETWORKS))
-            for _ in range(2 if count > 8 else 1):
-                search.restart(max(count // 4, 1))
-            bent = _near_best(search.ranked()[:count])
-            errors = search.held_out(bent[:_FEWEST_NETWORKS])
-            if units or options[0][1][1].score > AS_GOOD * errors[1].score + ROUNDING:
-                options = [(bent, errors), *([] if units else options)]
+            cost = data.outputs[:_GROWING_ROWS].size * search.ranked()[0].structure.weights(len(limits)) ** 2
+            count = min(self.networks, max(int(_ENSEMBLE_COST / cost), _FEWEST_NETWORKS))
+            search.restart(count)
+            candidates = _near_best(search.ranked()[:count], _NEAR_BEST[0])
+            bent = _Finalist(candidates, *search.held_out(candidates[:_FEWEST_NETWORKS]))
+            if units or errors.score > AS_GOOD * bent.together.score + ROUNDING:
+                finalists = [bent] if units else [bent, *finalists]
 
+        # No lags make an exact sum, and held-out runs are too short to show what that costs.
         if (states, units, ridge) == (None, None, None) and not linear.integrated:
-            rival, bar = NarxSearch(scaled, rng, on_step, folds), options[0][1][1]
+            rival, bar = NarxSearch(scaled, rng, on_step, folds), finalists[0].together
+            rival.work = search.work
             if rival.probe().beats(bar, 1.0):
-                fit, error = Narx(networks=self.networks).fit_with(rival, data, on_step)
-                if error.beats(bar, _NARX_LEAD):
-                    work = {"work": search.work.done + rival.work.done}
-                    return replace(
-                        fit, chosen={"form": "narx", **fit.chosen}, figures={**fit.figures, **work}
-                    )
-            search.work.done += rival.work.done
+                fit, errors = Narx(networks=self.networks).fit_with(rival, data, on_step)
+                if errors.beats(bar, *_NARX_LEAD):
+                    return replace(fit, chosen={"form": "narx", **fit.chosen})
 
-        models = [
-            _model(scaler, scaled, _on_all_rows(search, candidates, scaled, grow=units is None), errors)
-            for candidates, errors in options
-        ]
+        trained = [_on_all_rows(search, f.candidates, scaled, grow=units is None) for f in finalists]
+        models = [_model(scaler, scaled, *pair) for pair in zip(trained, finalists, strict=True)]
         model = best_on_record(models, data)
-        leader = options[[m is model for m in models].index(True)][0][0].structure
-        chosen: dict[str, JsonValue] = {
-            "states": leader.states,
-            "units": model.networks[0].units,
-            "ridge": leader.ridge,
-            "networks": len(model.networks),
-        }
-        if any(leader.delays):
-            chosen["delays"] = dict(zip(data.names, leader.delays, strict=False))
-        if leader.integrated:
-            chosen["integrates"] = [data.names[data.inputs + output] for output in leader.integrated]
-        return Fit(
-            model,
-            "no better structure",
-            chosen,
-            {"total_weights": model.total_weights, "work": search.work.done},
-        )
+        leader = next(found[0] for found, other in zip(trained, models, strict=True) if other is model)
+        for loss in leader.training.history:
+            on_step(loss=loss, stage="best network")
+        chosen = _in_words(leader.structure, data) | {"networks": len(model.networks)}
+        figures = {"total_weights": model.total_weights, "work": search.work.done}
+        return Fit(model, "no better structure", chosen, figures)
 
 
-def _near_best(candidates: list[Candidate]) -> list[Candidate]:
-    ranked = sorted(candidates, key=lambda candidate: candidate.rank)
-    return [c for c in ranked if c.rank <= ranked[0].rank + 2 * math.log(_NEAR_BEST)]
+class _Finalist(NamedTuple):
+    """Networks that may become the model, and the held-out errors of the first and of several."""
+
+    candidates: list[Candidate]
+    alone: FoldErrors
+    together: FoldErrors
+
+
+def _in_words(structure: Structure, data: Records) -> dict[str, JsonValue]:
+    chosen: dict[str, JsonValue] = {"states": structure.states, "units": structure.units}
+    if structure.units:
+        chosen["ridge"] = structure.ridge
+    if any(structure.delays):
+        chosen["delays"] = dict(zip(data.names, structure.delays, strict=False))
+    if structure.integrated:
+        chosen["integrates"] = [data.names[data.inputs + output] for output in structure.integrated]
+    return chosen
+
+
+def _near_best(candidates: list[Candidate], factor: float) -> list[Candidate]:
+    bar = min(candidate.criterion for candidate in candidates) + 2 * math.log(factor)
+    return [candidate for candidate in candidates if candidate.criterion <= bar]
 
 
 def _on_all_rows(
@@ -148,13 +156,17 @@ def _on_all_rows(
         candidate, rng = job
         structure, training = candidate.structure, candidate.training.branch()
         training.bend(
-            np.resize(structure.kinds, 4), _GROWING_STEPS, structure.ridge, rng, affine=structure.affine
+            np.resize(structure.kinds, _MORE_UNITS),
+            _GROWING_STEPS,
+            structure.ridge,
+            rng,
+            affine=structure.affine,
         )
         larger = Candidate.of(replace(structure, units=training.network.units), training)
-        return min(candidate, larger, key=lambda c: c.rank)
+        return larger if larger.criterion < candidate.criterion - _GROWTH_GAIN else candidate
 
     def heard(candidate: Candidate) -> Candidate:
-        search.on_step(loss=candidate.training.loss, stage="all rows")
+        search.on_step(loss=candidate.training.loss, stage="search (more rows)")
         search.work.done += candidate.training.work.done
         return candidate
 
@@ -168,20 +180,21 @@ def _on_all_rows(
         )
         return list(map(heard, each(lambda c: search.retrained(c, segments, steps), candidates)))
 
+    count = len(candidates)
     if len(scaled) > len(search.sample) and len(search.sample) < _GROWING_ROWS / 2:
-        candidates = retrained(_GROWING_ROWS, LONG_RUN // 3, _GROWING_STEPS)
+        candidates = _near_best(retrained(_GROWING_ROWS, LONG_RUN // 3, _GROWING_STEPS // 2), _NEAR_BEST[1])
         if grow and candidates[0].structure.units:
-            jobs = zip(candidates, search.rng.spawn(len(candidates)), strict=True)
-            candidates = _near_best(list(map(heard, each(grown, jobs))))
+            jobs = zip(itertools.cycle(candidates), search.rng.spawn(count))
+            candidates = list({id(c): c for c in map(heard, each(grown, jobs))}.values())
     if len(scaled) > len(search.sample):
         candidates = retrained(_FINAL_ROWS, LONG_RUN, _FINAL_STEPS)
     return sorted(candidates, key=lambda candidate: candidate.rank)
 
 
 def _model(
-    scaler: Scaler, scaled: Records, candidates: list[Candidate], errors: list[FoldErrors]
+    scaler: Scaler, scaled: Records, candidates: list[Candidate], finalist: _Finalist
 ) -> StateSpaceModel:
-    alone, together = errors
+    _, alone, together = finalist
     scale = scaler.scale[scaled.inputs :]
     return StateSpaceModel(
         scaler=scaler,
