@@ -8,8 +8,7 @@ import functools
 import itertools
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import Self
+from dataclasses import replace
 
 import numpy as np
 
@@ -25,8 +24,9 @@ from fnett.families.recurrent.state_space.shooting import (
     output_steps,
     oversampling,
 )
+from fnett.families.recurrent.state_space.structure import Candidate, Structure
 from fnett.families.recurrent.state_space.subspace import Subspace
-from fnett.families.recurrent.state_space.units import CUBE, RAMP, SQUARE, TANH
+from fnett.families.recurrent.state_space.units import POWERS, RAMP, TANH
 from fnett.families.recurrent.training import SHORT_RUN, Work
 from fnett.families.recurrent.validation import SAMPLE_ROWS, Fold, FoldErrors, affordable
 from fnett.interfaces.trainer import OnStep
@@ -35,7 +35,7 @@ from fnett.numerics.threads import each
 LONG_RUN = 1500
 """The search trains on no longer runs, as their error is too rugged to start on."""
 _ORDERS = (1, 2, 3, 4, 6, 8, 12)
-_MIXED, _POWERS = (RAMP, TANH), (CUBE, SQUARE)
+_MIXED = (RAMP, TANH)
 _FIRST_RIDGE = 2.0
 _LINEAR_STEPS, _BENT_STEPS, _FOLD_STEPS = 15, 45, 15
 """More steps gain little, and several short trainings find a better minimum than one long one."""
@@ -45,9 +45,6 @@ _PLAIN_ORDER = 4
 """Up to this order, linear models from different starts end alike."""
 _EARNED = 0.9
 """Held-out errors differ by more than chance if one is under this share of the other."""
-_STATE_COST = (0.02, 0.08)
-"""The share of the expected squared error that each state must save: in a linear model, and in a network,
-whose spare states do harm far from the training rows."""
 _SLOW_SHARE = 0.25
 """A share of the squared error that is worth a noise model."""
 _SLOWEST_UNDER_DRIFT = 150
@@ -59,48 +56,8 @@ _TIME_CONSTANTS = 3.0
 _SUM_ALLOWANCE = 0.7
 """An exact sum may double the squared error in training, as a pole near 1 is wrong in any longer run."""
 _BUDGET = 7e10
-"""Multiply-adds that the search may spend. A count, unlike a clock, keeps runs repeatable."""
-
-
-@dataclass(frozen=True)
-class Structure:
-    """With no units, a linear model."""
-
-    states: int
-    delays: tuple[int, ...]
-    horizon: int
-    """The greatest length of the runs that it is trained on."""
-    integrated: tuple[int, ...] = ()
-    drifts: bool = False
-    """Whether training allows for a slow disturbance."""
-    units: int = 0
-    kinds: tuple[int, ...] = ()
-    ridge: float = 0.0
-    affine: bool = False
-
-    @property
-    def linear(self) -> Self:
-        return replace(self, units=0, kinds=(), ridge=0.0, affine=False)
-
-    def weights(self, outputs: int) -> int:
-        width = self.states + len(self.delays) + 1
-        return (self.states + outputs) * (width + self.units) + self.units * width
-
-
-@dataclass(frozen=True)
-class Candidate:
-    structure: Structure
-    training: Shooting
-    criterion: float
-
-    @classmethod
-    def of(cls, structure: Structure, training: Shooting) -> Self:
-        return cls(structure, training, training.criterion)
-
-    @property
-    def rank(self) -> float:
-        """Among candidates of its own sort, linear or not. The least is the best."""
-        return self.criterion + _STATE_COST[bool(self.structure.units)] * self.structure.states
+"""Multiply-adds for the search, of which half may go on linear models.
+A count, unlike a clock, keeps runs repeatable."""
 
 
 class StructureSearch:
@@ -190,7 +147,7 @@ class StructureSearch:
 
         if self.sample.inputs:
             vary(affine=True)
-        for kinds in (_POWERS, (RAMP,), (TANH,)):
+        for kinds in (POWERS, (RAMP,), (TANH,)):
             vary(kinds=kinds)
         if units is None:
             while vary(units=2 * self.ranked()[0].structure.units):
@@ -211,10 +168,7 @@ class StructureSearch:
         """The networks with units, the best first."""
         bent = [c for structure, found in self.tried.items() if structure.units for c in found]
         bent.sort(key=lambda candidate: candidate.rank)
-        # A plant that powers fit best is likely a polynomial, and only they follow that beyond training.
-        return (
-            [c for c in bent if c.structure.kinds == _POWERS] if bent[0].structure.kinds == _POWERS else bent
-        )
+        return [c for c in bent if c.structure.kinds == POWERS] if bent[0].structure.kinds == POWERS else bent
 
     def best(self, structure: Structure) -> Candidate:
         if structure not in self.tried:
@@ -264,7 +218,7 @@ class StructureSearch:
     def _can_afford(self, structure: Structure) -> bool:
         steps = _STARTS * _BENT_STEPS if structure.units else _LINEAR_STEPS
         cost = steps * self.sample.outputs.size * structure.weights(len(self.limits)) ** 2
-        return self.work.done + cost < _BUDGET
+        return self.work.done + cost < (_BUDGET if structure.units else _BUDGET / 2)
 
     def _climb(self, first: Structure, orders: Sequence[int]) -> Structure:
         """Raise the order until several in a row have gained nothing.

@@ -17,8 +17,9 @@ from fnett.families.recurrent.narx_search import NarxSearch
 from fnett.families.recurrent.saturation import saturation_limits
 from fnett.families.recurrent.state_space.calibration import balanced, calibrated
 from fnett.families.recurrent.state_space.model import StateSpaceModel
-from fnett.families.recurrent.state_space.search import LONG_RUN, Candidate, Structure, StructureSearch
+from fnett.families.recurrent.state_space.search import LONG_RUN, StructureSearch
 from fnett.families.recurrent.state_space.shooting import Segments, oversampling
+from fnett.families.recurrent.state_space.structure import Candidate, Structure
 from fnett.families.recurrent.trainer import DynamicTrainer, best_on_record, standardise
 from fnett.families.recurrent.training import check_size
 from fnett.families.recurrent.validation import (
