@@ -20,7 +20,9 @@ from fnett.interfaces.trainer import Fit, OnStep, unobserved
 from fnett.numerics.loop import Solution, minimise
 from fnett.numerics.threads import each
 
-_SIZES = (3, 6, 10, 17)
+_SIZES = (2, 3, 6, 10, 17)
+_AS_GOOD = 1.3
+"""The smallest size within this factor of the best held-out error wins, as that varies with the start."""
 _SCALES = (1.0, 0.3, 0.1)
 """Large feedback weights drive the units into saturation, which training cannot undo if they are fixed."""
 _STAGES = {"one step": 1, "short runs": SHORT_RUN, "free run": None}
@@ -41,7 +43,7 @@ class NarxClassic(LaggedTrainer):
     name = "narx-classic"
 
     units: Literal["auto"] | Annotated[int, Field(ge=1, le=500)] = "auto"
-    """Hidden tanh units. `auto` chooses among 3, 6, 10 and 17 by free runs on held-out rows."""
+    """Hidden tanh units. `auto` chooses among 2, 3, 6, 10 and 17 by free runs on held-out rows."""
     feedback_scale: Literal["auto"] | Annotated[float, Field(gt=0, le=100)] = "auto"
     """The size of LW12's random values, relative to IW's. `auto` tries 1, 0.3 and 0.1."""
     epochs: int = Field(40, ge=1, le=100_000)
@@ -71,20 +73,18 @@ class NarxClassic(LaggedTrainer):
             trained = _size(self.trained_regressors(lags, data.inputs), units, data)
             return NarxNetwork(pairs=lags.pairs, units=units, weights=weights, trained=trained)
 
-        def training_error(scale: float) -> float:
-            return self._train(start(sizes[len(sizes) // 2], scale), folds[0].scaled, folds[0].unstable)[
-                -1
-            ].loss
-
-        if (scale := self.feedback_scale) == "auto":
-            scale = chosen["feedback_scale"] = _SCALES[int(np.argmin(list(each(training_error, _SCALES))))]
-        first, optimism = start(sizes[0], scale), tuple[float, ...]()
+        units, optimism = sizes[0], tuple[float, ...]()
+        scale = _SCALES[1] if self.feedback_scale == "auto" else self.feedback_scale
         if self.units == "auto":
-            errors = {
-                units: self._held_out(start(units, scale), affordable(folds), on_step) for units in sizes
-            }
-            units = chosen["units"] = min(sizes, key=lambda units: errors[units].score)
-            first, optimism = start(units, scale), errors[units].optimism
+            errors = {size: self._held_out(start(size, scale), affordable(folds), on_step) for size in sizes}
+            good_enough = _AS_GOOD * min(found.score for found in errors.values())
+            units = chosen["units"] = min(size for size in sizes if errors[size].score <= good_enough)
+            optimism = errors[units].optimism
+        if self.feedback_scale == "auto":
+            sample, unstable = folds[0].scaled, folds[0].unstable
+            losses = each(lambda scale: self._train(start(units, scale), sample, unstable)[-1].loss, _SCALES)
+            scale = chosen["feedback_scale"] = _SCALES[int(np.argmin(list(losses)))]
+        first = start(units, scale)
 
         work = Work()
         stages = self._train(first, scaled, folds[0].unstable, work=work, on_step=on_step)

@@ -125,7 +125,7 @@ class FoldErrors:
         """
         if (
             self.score >= share * other.score - ROUNDING
-            or self.fitted_score >= _FAR_WORSE * other.fitted_score
+            or self.fitted_score >= _FAR_WORSE * share * other.fitted_score
         ):
             return False
         return not lead or paired_lead(self._block_scores(), other._block_scores()) > lead

@@ -150,7 +150,7 @@ class StructureSearch:
         for kinds in (POWERS, (RAMP,), (TANH,)):
             vary(kinds=kinds)
         if units is None:
-            while vary(units=2 * self.ranked()[0].structure.units):
+            while not self.ranked()[0].is_polynomial and vary(units=2 * self.ranked()[0].structure.units):
                 pass
             vary(units=max(self.ranked()[0].structure.units // 2, 1))
         if ridge is None and not vary(ridge=_FIRST_RIDGE / 4):

@@ -18,8 +18,8 @@ from fnett.numerics.ridge import solve_ridge
 _BLOCK_ROWS = 256
 _ROWS_PER_ERROR = 8
 """Neighbouring errors of a free run are alike, so this many count as one against the penalties."""
-_USUAL_STEP = 0.03
-"""Outputs that move less than this share of their spread in a row are sampled faster than they need be."""
+_SMOOTH_STEP, ROUGH_STEP = 0.03, 0.5
+"""Outputs usually move between these shares of their spread from one row to the next."""
 _MOST_OVERSAMPLING, _FEWEST_ERRORS = 30, 100
 _START_RIDGE = 0.1
 """The pull of a starting state toward the mean. It is weak, as records often start from rest."""
@@ -49,7 +49,14 @@ def output_steps(scaled: Records) -> Floats:
 def oversampling(scaled: Records) -> float:
     """How many rows tell as much as one row of a usual record. It is at least 1."""
     most = min(_MOST_OVERSAMPLING, len(scaled) / (_ROWS_PER_ERROR * _FEWEST_ERRORS))
-    return max(min(_USUAL_STEP / (float(output_steps(scaled).max()) + 1e-12), most), 1.0)
+    return max(min(_SMOOTH_STEP / (float(output_steps(scaled).max()) + 1e-12), most), 1.0)
+
+
+def rows_per_error(scaled: Records) -> float:
+    """How many neighbouring errors count as one. They are less alike where the outputs jump about."""
+    return (
+        _ROWS_PER_ERROR * oversampling(scaled) / max(float(output_steps(scaled).min()) / ROUGH_STEP, 1.0) ** 2
+    )
 
 
 @dataclass(frozen=True)
@@ -84,7 +91,7 @@ class Segments:
             rows = rows[fitted[rows]]
         origins, numbers = np.unique(scaled.runs(rows, horizon).origins, return_inverse=True)
         signals = delayed(scaled, delays)
-        return cls(scaled, signals, signals[rows], numbers, origins, _ROWS_PER_ERROR * oversampling(scaled))
+        return cls(scaled, signals, signals[rows], numbers, origins, rows_per_error(scaled))
 
 
 class Shooting:

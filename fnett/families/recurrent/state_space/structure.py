@@ -50,8 +50,12 @@ class Candidate:
         return cls(structure, training, training.criterion)
 
     @property
+    def is_polynomial(self) -> bool:
+        """If so it gets no more units: spare powers fit noise, and grow fast beyond the training rows."""
+        return self.structure.kinds == POWERS and self.training.error < _POLYNOMIAL_ERROR
+
+    @property
     def rank(self) -> float:
         """Among candidates of its own sort, linear or not. The least is the best."""
         rank = self.criterion + _STATE_COST[bool(self.structure.units)] * self.structure.states
-        polynomial = self.structure.kinds == POWERS and self.training.error < _POLYNOMIAL_ERROR
-        return rank - _POLYNOMIAL_CREDIT * polynomial
+        return rank - _POLYNOMIAL_CREDIT * self.is_polynomial

@@ -18,7 +18,7 @@ from fnett.families.recurrent.saturation import saturation_limits
 from fnett.families.recurrent.state_space.calibration import balanced, calibrated
 from fnett.families.recurrent.state_space.model import StateSpaceModel
 from fnett.families.recurrent.state_space.search import LONG_RUN, StructureSearch
-from fnett.families.recurrent.state_space.shooting import Segments, oversampling
+from fnett.families.recurrent.state_space.shooting import ROUGH_STEP, Segments, output_steps, oversampling
 from fnett.families.recurrent.state_space.structure import Candidate, Structure
 from fnett.families.recurrent.trainer import DynamicTrainer, best_on_record, standardise
 from fnett.families.recurrent.training import check_size
@@ -40,7 +40,9 @@ _GROWTH_GAIN = 0.05
 """The share of the expected squared error that more units must save."""
 _NEAR_BEST = (2.0, 1.03)
 """A network is left out if its expected RMSE is more times the best one's: in the search, and later."""
-_NARX_LEAD = (0.95, 2.0)
+_NARX_DOUBT = 1.4
+"""What the search of `narx` usually gains over its first designs."""
+_NARX_LEAD = (0.98, 2.0)
 """To take over, `narx` must reach this share of the held-out error, and lead by so many standard errors."""
 _GROWING_ROWS, _GROWING_STEPS, _MORE_UNITS = 4 * SAMPLE_ROWS, 30, 4
 """On so many rows of a long record the networks may gain units, as more rows can tell them."""
@@ -108,7 +110,9 @@ class StateSpace(DynamicTrainer):
         if (states, units, ridge) == (None, None, None) and not linear.integrated:
             rival, bar = NarxSearch(scaled, rng, on_step, folds), finalists[0].together
             rival.work = search.work
-            if rival.probe().beats(bar, 1.0):
+            # Where outputs jump about, lags are a natural state, and `narx` may gain much from its search.
+            share = _NARX_DOUBT if output_steps(scaled).min() > ROUGH_STEP else 1.0
+            if rival.probe().beats(bar, share):
                 fit, errors = Narx(networks=self.networks).fit_with(rival, data, on_step)
                 if errors.beats(bar, *_NARX_LEAD):
                     return replace(fit, chosen={"form": "narx", **fit.chosen})
@@ -181,11 +185,12 @@ def _on_all_rows(
         )
         return list(map(heard, each(lambda c: search.retrained(c, segments, steps), candidates)))
 
-    count = len(candidates)
     if len(scaled) > len(search.sample) and len(search.sample) < _GROWING_ROWS / 2:
-        candidates = _near_best(retrained(_GROWING_ROWS, LONG_RUN // 3, _GROWING_STEPS // 2), _NEAR_BEST[1])
-        if grow and candidates[0].structure.units:
-            jobs = zip(itertools.cycle(candidates), search.rng.spawn(count))
+        candidates = retrained(_GROWING_ROWS, LONG_RUN // 3, _GROWING_STEPS // 2)
+        if grow and candidates[0].structure.units and not candidates[0].is_polynomial:
+            jobs = zip(
+                itertools.cycle(_near_best(candidates, _NEAR_BEST[1])), search.rng.spawn(len(candidates))
+            )
             candidates = list({id(c): c for c in map(heard, each(grown, jobs))}.values())
     if len(scaled) > len(search.sample):
         candidates = retrained(_FINAL_ROWS, LONG_RUN, _FINAL_STEPS)
