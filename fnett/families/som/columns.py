@@ -60,8 +60,8 @@ def redundant_inputs(codes: Ints, is_category: Bools) -> Bools:
                 in_ranges = not is_category[source] and np.count_nonzero(steps[:, other]) == counts[other] - 1
                 follows = in_ranges or counts[source] <= n / 2
             else:
-                follows = (
-                    not is_category[source] and _turns(steps[:, other]) <= counts[other] // _VALUES_PER_TURN
-                )
+                folds = counts[other] < counts[source]
+                allowed = max(counts[other] // _VALUES_PER_TURN, folds)
+                follows = not is_category[source] and _turns(steps[:, other]) <= allowed
             redundant[other] = follows and other != source
     return redundant

@@ -33,24 +33,42 @@ class _Joining:
 
     def __init__(self, sample: Sample, mixture: Mixture, is_coarse: bool, leniency: float) -> None:
         gaussians = self._gaussians = mixture.gaussians
+        self._sample, self._ranked = sample, mixture.ranked
         self._is_coarse, self._leniency = is_coarse, leniency
         self.sizes: list[int] = np.bincount(mixture.ranked[0], minlength=len(mixture)).tolist()
-        self._members = np.split(
-            sample.blurred[np.argsort(mixture.ranked[0], kind="stable")], np.cumsum(self.sizes)[:-1]
-        )
+        order = np.argsort(mixture.ranked[0], kind="stable")
+        self._members = np.split(sample.blurred[order], np.cumsum(self.sizes)[:-1])
         self.groups = [own if size >= tuning.FEWEST_ROWS else STRAY for own, size in enumerate(self.sizes)]
-        self._valleys: dict[tuple[int, int], tuple[Valley, float]] = {}
         # Directions with hardly any width would make most of the difference between components' densities.
         self._peaks = gaussians.log_peaks(np.diag(np.diagonal(gaussians.shared)) / 10).tolist()
+        self._link()
+
+    def _link(self) -> None:
+        """Find the `pairs` that are some row's likeliest two components, those with most such rows first.
+
+        Stray components are passed over, but their rows still count in the valleys that they lie in.
+        """
+        is_stray, ranked = np.equal(self.groups, STRAY), self._ranked.copy()
+        if (again := is_stray[ranked].any(axis=0)).any() and len(kept := np.flatnonzero(~is_stray)) > 1:
+            logs = self._sample.terms[again] @ self._gaussians.coefficients(self._sample)[:, kept]
+            ranked[:, again] = kept[np.argsort(-logs, axis=1)[:, :2]].T
+        codes = ranked.min(axis=0) * len(is_stray) + ranked.max(axis=0)
+        pairs, counts = np.unique(codes, return_counts=True)
+        self.pairs = [divmod(pair, len(is_stray)) for pair in pairs[np.argsort(-counts, kind="stable")].tolist()]
+        loose = is_stray[self._ranked[0]]
+        self._loose_rows, self._loose_pairs = self._sample.blurred[loose], codes[loose]
+        self._valleys: dict[tuple[int, int], tuple[Valley, float]] = {}
 
     def _valley(self, a: int, b: int) -> tuple[Valley, float]:
         """The valley on Fisher's line between two components, and their likeness."""
         if (a, b) not in self._valleys:
-            gaussians = self._gaussians
-            first, second = gaussians.covariances[a], gaussians.covariances[b]
-            likeness = _likeness(first, second) if len(gaussians.form.covariances) > 1 else 1.0
-            line = np.linalg.solve(first + second, gaussians.means[b] - gaussians.means[a])
-            self._valleys[a, b] = Valley(self._members[a], self._members[b], line), likeness
+            means, (first, second) = self._gaussians.means[[a, b]], self._gaussians.covariances[[a, b]]
+            line, sides = np.linalg.solve(first + second, means[1] - means[0]), [self._members[a], self._members[b]]
+            if len(loose := self._loose_rows[self._loose_pairs == a * len(self.sizes) + b]):
+                halves = np.digitize(loose @ line, np.linspace(means[0] @ line, means[1] @ line, 3))
+                sides = [np.vstack([own, loose[halves == half]]) for half, own in enumerate(sides, 1)]
+            likeness = _likeness(first, second) if len(self._gaussians.form.covariances) > 1 else 1.0
+            self._valleys[a, b] = Valley(sides[0], sides[1], line), likeness
         return self._valleys[a, b]
 
     def margin(self, a: int, b: int) -> float:
@@ -85,16 +103,10 @@ class _Joining:
             self.groups = [higher if own == lower else own for own in self.groups]
         else:
             self.groups[saddle] = STRAY
+            self._link()
 
     def parts(self, a: int, b: int) -> bool:
         return self.groups[a] != self.groups[b] and STRAY not in (self.groups[a], self.groups[b])
-
-
-def _neighbours(mixture: Mixture) -> list[tuple[int, int]]:
-    """The pairs of components that are some row's likeliest two, those with most such rows first."""
-    first, second = np.sort(mixture.ranked, axis=0)
-    pairs, counts = np.unique(first * len(mixture) + second, return_counts=True)
-    return [divmod(pair, len(mixture)) for pair in pairs[np.argsort(-counts, kind="stable")].tolist()]
 
 
 def join(
@@ -104,10 +116,10 @@ def join(
 
     `is_coarse` says that a mixture of more components is likelier. `leniency` lowers what a valley needs.
     """
-    joining, pairs, failed = _Joining(sample, mixture, is_coarse, leniency), _neighbours(mixture), -math.inf
+    joining, failed = _Joining(sample, mixture, is_coarse, leniency), -math.inf
     while True:  # a larger group needs more evidence, so every join reopens the question
         passed, before = math.inf, list(joining.groups)
-        for a, b in pairs:
+        for a, b in joining.pairs:
             if joining.parts(a, b):
                 if (margin := joining.margin(a, b)) > 0:
                     passed = min(passed, margin)
