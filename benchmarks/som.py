@@ -1,4 +1,11 @@
-"""A 20 x 20 map on 50,000 rows of 16 columns: 10 epochs, with a width that falls from 5 to 1."""
+"""A 20 x 20 map on 50,000 rows of 16 columns, and the search for clusters in ten public sets.
+
+The map learns for 10 epochs, with a width that falls from 5 to 1. As with its peers, no clusters are cut.
+"""
+
+import functools
+import os
+from pathlib import Path
 
 import numpy as np
 
@@ -31,7 +38,9 @@ def fnett_map(mode):
     from fnett.interfaces.trainer import unobserved
 
     rows = blobs()
-    trainer = Som(shape=(SIDE, SIDE), epochs=EPOCHS, width=WIDTH, final_width=FINAL_WIDTH, mode=mode)
+    trainer = Som(
+        shape=(SIDE, SIDE), epochs=EPOCHS, width=WIDTH, final_width=FINAL_WIDTH, mode=mode, clusters="units"
+    )
     trainer.prepare()
     seconds, fit = timed(lambda: trainer.fit(Points(rows), np.random.default_rng(0), unobserved), repeats=3)
     return seconds, errors(rows, fit.model.centres)
@@ -65,8 +74,88 @@ def minisom():
     return seconds, errors(rows, som.get_weights())
 
 
+CLUSTER_SETS = (
+    "chainlink",
+    "jain",
+    "d31",
+    "aggregation",
+    "ecoli",
+    "geyser",
+    "penguins",
+    "rice",
+    "hepta",
+    "r15",
+)
+COUNTS = (1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 25, 31)
+"""What the peers choose among: fewer than every count, yet with the true one of each set."""
+
+
+def summed(cluster):
+    """The seconds of `cluster(rows)` over the sets, and the mean adjusted Rand index of what it returns."""
+    import pandas as pd
+    from sklearn.metrics import adjusted_rand_score
+
+    seconds, scores = 0, []
+    for name in CLUSTER_SETS:
+        table = pd.read_csv(Path(os.environ["FNETT_DATA"], f"{name}.csv"))
+        labels = table.pop("species" if name == "penguins" else table.columns[-1])
+        rows = table.select_dtypes("number").dropna()
+        spent, clusters = timed(functools.partial(cluster, rows.to_numpy(float)))
+        seconds += spent
+        scores.append(adjusted_rand_score(labels[rows.index], clusters))
+    return seconds, np.mean(scores)
+
+
+def fnett_psom():
+    from fnett.data.rows import Points
+    from fnett.families.som.psom import Psom
+    from fnett.interfaces.trainer import unobserved
+
+    trainer = Psom()
+    trainer.prepare()
+    return summed(
+        lambda rows: (
+            trainer.fit(Points(rows), np.random.default_rng(0), unobserved).model.assign(rows).clusters
+        )
+    )
+
+
+def mixtures_by_bic():
+    from sklearn.mixture import GaussianMixture
+    from sklearn.preprocessing import scale
+
+    def cluster(rows):
+        rows = scale(rows)
+        fits = (GaussianMixture(count, random_state=0).fit(rows) for count in COUNTS)
+        return min(fits, key=lambda fit: fit.bic(rows)).predict(rows)
+
+    return summed(cluster)
+
+
+def k_means_by_silhouette():
+    from sklearn.cluster import KMeans
+    from sklearn.metrics import silhouette_score
+    from sklearn.preprocessing import scale
+
+    def cluster(rows):
+        rows = scale(rows)
+        found = (KMeans(count, random_state=0).fit_predict(rows) for count in COUNTS[1:])
+        return max(found, key=lambda clusters: silhouette_score(rows, clusters))
+
+    return summed(cluster)
+
+
 QUALITY = "quantization error, topographic error"
 ROWS = (
     Row("SOM 20 x 20, 50,000 x 16, batch", QUALITY, fnett_batch, (Peer("fastersom", fastersom, goal=3),)),
     Row("SOM 20 x 20, 50,000 x 16, online", QUALITY, fnett_online, (Peer("minisom", minisom, goal=25),)),
+    Row(
+        "psom, summed over ten clustering sets",
+        "mean adjusted Rand index",
+        fnett_psom,
+        (
+            Peer("Gaussian mixtures by BIC", mixtures_by_bic, goal=5, environment=None),
+            Peer("k-means by silhouette", k_means_by_silhouette, goal=2, environment=None),
+        ),
+    ),
 )

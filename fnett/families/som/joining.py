@@ -54,7 +54,9 @@ class _Joining:
             ranked[:, again] = kept[np.argsort(-logs, axis=1)[:, :2]].T
         codes = ranked.min(axis=0) * len(is_stray) + ranked.max(axis=0)
         pairs, counts = np.unique(codes, return_counts=True)
-        self.pairs = [divmod(pair, len(is_stray)) for pair in pairs[np.argsort(-counts, kind="stable")].tolist()]
+        self.pairs = [
+            divmod(pair, len(is_stray)) for pair in pairs[np.argsort(-counts, kind="stable")].tolist()
+        ]
         loose = is_stray[self._ranked[0]]
         self._loose_rows, self._loose_pairs = self._sample.blurred[loose], codes[loose]
         self._valleys: dict[tuple[int, int], tuple[Valley, float]] = {}
@@ -63,7 +65,10 @@ class _Joining:
         """The valley on Fisher's line between two components, and their likeness."""
         if (a, b) not in self._valleys:
             means, (first, second) = self._gaussians.means[[a, b]], self._gaussians.covariances[[a, b]]
-            line, sides = np.linalg.solve(first + second, means[1] - means[0]), [self._members[a], self._members[b]]
+            line, sides = (
+                np.linalg.solve(first + second, means[1] - means[0]),
+                [self._members[a], self._members[b]],
+            )
             if len(loose := self._loose_rows[self._loose_pairs == a * len(self.sizes) + b]):
                 halves = np.digitize(loose @ line, np.linspace(means[0] @ line, means[1] @ line, 3))
                 sides = [np.vstack([own, loose[halves == half]]) for half, own in enumerate(sides, 1)]

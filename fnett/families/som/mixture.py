@@ -179,6 +179,7 @@ def filled_in(sample: Sample, mixtures: list[Mixture]) -> list[Mixture]:
     between = [
         mixture
         for finer, coarser in itertools.pairwise(mixtures[max(best - 1, 0) : best + 2])
+        if len(finer) <= tuning.MOST_FILLED_IN
         for mixture in _shrinking(sample, finer, tuning.CLOSE_SHARE, len(coarser) + 1)
     ]
     if not between or between[likeliest(between)].bic >= mixtures[best].bic:

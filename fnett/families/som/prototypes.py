@@ -1,5 +1,6 @@
 """The fewest units that tell clusters apart: one for a round cluster, and more for one that bends."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -21,8 +22,8 @@ class Prototypes(NamedTuple):
 
     @property
     def cost(self) -> float:
-        """Each unit has to put some rows right, or the map would learn a ragged border by heart."""
-        return self.mismatch + tuning.UNIT_PRICE * len(self.clusters) / len(self.cells)
+        """The root makes units worth having where they end the mismatch, and not along a ragged border."""
+        return math.sqrt(self.mismatch + 1 / len(self.cells)) + tuning.UNIT_PRICE * len(self.clusters)
 
 
 def _cells(rows: Floats, count: int, rng: np.random.Generator) -> Ints:
@@ -53,7 +54,7 @@ def prototypes(rows: Floats, labels: Ints, min_units: int, rng: np.random.Genera
             break
         changed = (lost + taken > tuning.MISMATCH * sizes / counts) & (2 * counts < sizes)
         counts[changed] *= 2
-        least_next = tuning.UNIT_PRICE * counts.sum() / len(rows)
+        least_next = math.sqrt(1 / len(rows)) + tuning.UNIT_PRICE * counts.sum()
         if not changed.any() or least_next >= min(option.cost for option in tried):
             break
     return min(tried, key=lambda option: option.cost)

@@ -73,13 +73,14 @@ class Psom(PsomOptions, Trainer[Points]):
         return Fit(model, "minimum rate", chosen={"units": len(weights), "scaling": scaling})
 
     def _stretches(self, scaler: Scaler, survey: Survey) -> dict[Scaling, Floats]:
-        """The scalings to try. Where the columns' deviations are alike, the two are the same in effect."""
+        """The scalings to try. With like deviations they are the same, and very unlike ones mean unlike units."""
         used = survey.stretch > 0
         common = stretch_for("common", scaler) * used
         both: dict[Scaling, Floats] = {"standard": survey.stretch, "common": common}
         if self.scaling != "auto":
             return {self.scaling: both[self.scaling]}
-        return both if common.min(where=used, initial=1) < common.max() / 2 else {"standard": survey.stretch}
+        low, high = np.multiply(tuning.LIKE_UNITS, common.max())
+        return both if low < common.min(where=used, initial=1) < high else {"standard": survey.stretch}
 
     def _ladder(
         self, survey: Survey, units: int, start: tuple[Floats, np.random.Generator]

@@ -9,11 +9,13 @@ SAMPLE_ROWS = 5000  # a cluster of the default `min_share` then has 25 rows
 ROWS_PER_UNIT = 20  # the sample grows if `units` or `min_share` would leave fewer
 AXES = 32  # a mixture's work grows with the square of its columns, so wider tables keep their widest axes
 BLUR = 0.5  # in rounding steps: the least at which two equal neighbouring values make one peak
+LIKE_UNITS = (1 / 300, 1 / 2)  # least deviation over largest, between which `common` scaling is worth a try
 FEW_PATTERNS = 30  # up to this many distinct rows that form no groups keep a unit each
 
 # Mixtures
 KEPT_SHARE = 0.8  # of the components, from one mixture to the next
 CLOSE_SHARE = 0.97  # the same next to the likeliest mixture: every size up to 50
+MOST_FILLED_IN = 70  # components. More are mostly parts of bent groups, whose exact count does not matter
 EM_STEPS = 6  # each mixture starts from the last, so few are needed
 EM_GAIN = 0.5  # for each component: a step that gains less is the last
 PRIOR_ROWS = 2  # a component's covariance is drawn towards the shared one as if by this many rows
@@ -39,5 +41,5 @@ CLOSE, FACING = 4, 15  # neighbours that link a row to its strand, and among whi
 
 # Units
 MISMATCH = 0.01  # share of rows that one unit for each cluster may misplace, and still be all that is kept
-UNIT_PRICE = 0.33  # rows that a further unit must put right
+UNIT_PRICE = 0.003  # 40 more units are worth it if they put right the last 1.5% of the rows
 UNIT_DOUBLINGS = 6  # 64 units follow a spiral of two turns
