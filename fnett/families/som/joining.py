@@ -76,7 +76,7 @@ class _Joining:
             self._valleys[a, b] = Valley(sides[0], sides[1], line), likeness
         return self._valleys[a, b]
 
-    def margin(self, a: int, b: int) -> float:
+    def margin(self, a: int, b: int, is_settled: bool) -> float:
         """The evidence of a valley between two components, less what their groups need to stay apart."""
         (valley, likeness), sizes, groups = self._valley(a, b), self.sizes, self.groups
         parts = [
@@ -92,12 +92,13 @@ class _Joining:
         if joints == 1:  # among many Gaussians that stand alone, one more is no surprise
             alone = sum(count == 1 for own, count in Counter(groups).items() if own != STRAY)
             needed -= likeness * math.log(alone - 1)
-        # A line across a bend piles rows up at both ends. So unlike components gain nothing by their shape,
+        # A line across a bend piles rows up at both ends. So unlike components gain less by their shape,
         # and coarse ones, which may hold a bend themselves, lose by it in full.
         least, most = tuning.SHAPE_RANGE
-        return valley.margin(
-            needed - self._leniency, -math.inf if self._is_coarse else least, most * likeness
-        )
+        evenness = max(1 - abs(self._peaks[a] - self._peaks[b]), 0)  # a box has one height
+        least = -math.inf if self._is_coarse else least * evenness
+        by_gap = fewer >= tuning.FEWEST_BY_GAP or not is_settled  # until then, a small group may yet grow
+        return valley.margin(needed - self._leniency, least, most * likeness, by_gap)
 
     def join(self, a: int, b: int) -> None:
         """Unite two components' groups, unless the sparser component is itself the valley between them."""
@@ -122,17 +123,19 @@ def join(
     `is_coarse` says that a mixture of more components is likelier. `leniency` lowers what a valley needs.
     """
     joining, failed = _Joining(sample, mixture, is_coarse, leniency), -math.inf
+    is_settled = False
     while True:  # a larger group needs more evidence, so every join reopens the question
         passed, before = math.inf, list(joining.groups)
         for a, b in joining.pairs:
             if joining.parts(a, b):
-                if (margin := joining.margin(a, b)) > 0:
+                if (margin := joining.margin(a, b, is_settled)) > 0:
                     passed = min(passed, margin)
                 else:
                     joining.join(a, b)
                     failed = margin
-        if joining.groups == before:
+        if is_settled and joining.groups == before:
             break
+        is_settled |= joining.groups == before
     groups = np.array(joining.groups)
     groups[np.bincount(groups + 1, joining.sizes)[groups + 1] < fewest_rows] = STRAY
     return Groups(groups, passed if len(set(groups.tolist()) - {STRAY}) > 1 else failed)

@@ -173,7 +173,8 @@ class Map(Clusterer):
     @property
     def centres(self) -> Floats:
         """(units, inputs): the weights in original units."""
-        return self.scaler.undo(self.weights)
+        centres = self.scaler.undo(self.weights)
+        return np.where(np.abs(centres) < 1e-12 * self.scaler.scale, 0.0, centres)  # a 0 stays 0
 
     def locate(self, values: Floats, places: int = 1) -> tuple[Ints, Floats]:
         """The units nearest to each row, as (places, rows), and each row's distance to the first."""

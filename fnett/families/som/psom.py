@@ -5,6 +5,7 @@ import importlib
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
+import pandas as pd
 from pydantic import Field, model_validator
 
 from fnett.arrays import Floats
@@ -73,7 +74,7 @@ class Psom(PsomOptions, Trainer[Points]):
         return Fit(model, "minimum rate", chosen={"units": len(weights), "scaling": scaling})
 
     def _stretches(self, scaler: Scaler, survey: Survey) -> dict[Scaling, Floats]:
-        """The scalings to try. With like deviations they are the same, and very unlike ones mean unlike units."""
+        """The scalings to try. Like deviations make them the same, and very unlike ones mean unlike units."""
         used = survey.stretch > 0
         common = stretch_for("common", scaler) * used
         both: dict[Scaling, Floats] = {"standard": survey.stretch, "common": common}
@@ -110,7 +111,7 @@ class Psom(PsomOptions, Trainer[Points]):
         for scaling, (mixtures, steps) in zip(stretches, results, strict=True):
             ladders.append(mixtures)
             for step in steps:
-                on_step(**step, scaling=scaling, stage="search" if len(ladders) > 1 else "learning")
+                on_step(**step, scaling=scaling, stage="search")
             for mixture in mixtures:
                 if mixture.bic < np.inf:
                     on_step(units=len(mixture), cost=mixture.bic, scaling=scaling, stage="search")
@@ -127,6 +128,7 @@ class Psom(PsomOptions, Trainer[Points]):
         scaling = min(found, key=lambda own: found[own].cost)
         weights = means_by(rows, found[scaling].cells)
         order = chain_order(weights * stretches[scaling])
+        order = order[np.argsort(pd.factorize(found[scaling].clusters[order])[0], kind="stable")]
         grid, clusters = Grid(rows=1, columns=len(order)), found[scaling].clusters[order]
         model = Map.calibrated(data, scaler, stretches[scaling], grid, weights[order], skip_gaps=True)
         model = model.clustered(clusters, runner_up)

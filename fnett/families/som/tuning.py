@@ -1,6 +1,6 @@
 """The constants by which clusters are found. Evidence is a log-likelihood ratio, in nats.
 
-They were set on simulated shapes, and on draws of one Gaussian, uniform or lognormal population.
+They were set on simulated shapes and single populations, with the public sets of docs/som.md in view.
 """
 
 # The sample
@@ -22,14 +22,12 @@ PRIOR_ROWS = 2  # a component's covariance is drawn towards the shared one as if
 THINNEST = 0.005  # share of a column's variance within components that no other column may explain away
 
 # Valleys
-EVIDENCE = 2.0  # that parts two like Gaussians. Chance gives it to 1 uniform draw in 30
+EVIDENCE = 2.3  # odds of 10 to 1 part two like Gaussians, and under 1 uniform draw in 30
 SHAPE_PRICE = 3.0  # what two Gaussians gain over one peak merely by having more parameters
-SHAPE_RANGE = (
-    -1.5,
-    5.0,
-)  # what their tails may add. Tails are often not Gaussian, and the valley must decide
+SHAPE_RANGE = (-3.0, 5.0)  # what the shape may add. Tails are often not Gaussian, so the depth must decide
 FITTING_PRICE = 3.0  # for each parameter per row, since a fitted direction finds gaps in few rows by itself
 GAP_AXES = 3  # with more, rows in a tail are far from all others, and every gap looks empty
+FEWEST_BY_GAP = 25  # rows of a group that an empty gap alone sets apart. A long tail has gaps before fewer
 GAP_ROWS = 80  # on each side, among which the shortest step across is sought
 FEWEST_ROWS = 4  # a component with fewer shows no spread, and is a handful of outliers
 BACKGROUND = 1.0  # a component whose log density is this far below two groups' joins neither to the other

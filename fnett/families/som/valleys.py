@@ -40,15 +40,15 @@ class Valley:
         self._pair = kernels.two_gaussians(self._places, len(first))
         self._depth = kernels.against_level(self._places, self._pair)
 
-    def margin(self, needed: float, least: float, most: float) -> float:
+    def margin(self, needed: float, least: float, most: float, by_gap: bool = True) -> float:
         """The evidence less what is `needed`, where the shape may add from `least` to `most`.
 
-        Its sign is exact, and its size only where it is small.
+        Without `by_gap`, emptiness does not count. The sign is exact, and the size only where it is small.
         """
         margin = self._depth - needed
         if -most < margin <= -least:
             margin += min(max(self._shape, least), most)
-        if margin <= 0 and self._first.shape[1] <= tuning.GAP_AXES:
+        if margin <= 0 and by_gap and self._first.shape[1] <= tuning.GAP_AXES:
             margin = max(margin, self._emptiness - needed)
         return margin
 
@@ -78,8 +78,9 @@ class Valley:
         )
         squares = relative_distances(first, second) + np.vecdot(first, first)[:, None]
         a, b = divmod(int(squares.argmin()), len(second))
-        nearer = max(
+        fewer, more = sorted(
             int(np.count_nonzero(np.square(rows - rows[end]).sum(axis=1) < squares[a, b])) - 1
             for rows, end in ((first, a), (second, b))
         )
-        return nearer * math.log(2) - math.log(len(self._places))
+        # A dense edge beside a thin tail is no gap. A tip has half as many rows near as a side has.
+        return min(more, 2 * fewer + 2) * math.log(2) - math.log(len(self._places))
