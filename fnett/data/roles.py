@@ -78,6 +78,8 @@ def holds_text(table: Table, name: str) -> bool:
     words = counts[np.array([not re.fullmatch(_NUMERAL, text) for text in counts.index], dtype=bool)]
     if len(counts) <= _FEW_VALUES and len(words) and words.min() >= max(3, counts.sum() / 50):
         return True  # such as 1, 2 and 3+
+    if len(words) == len(counts) <= min(_FEW_VALUES, counts.sum() / 3):
+        return True  # such as "1. White" and "2. Black", however rare one of them is
     quantities = counts[np.array([bool(_QUANTITY.fullmatch(text)) for text in counts.index], dtype=bool)]
     return bool(2 * quantities.sum() < counts.sum())
 

@@ -95,10 +95,12 @@ def load_dataset(design: Design, setup: Setup, frame: pd.DataFrame | None) -> Da
         settings["split"]["test"] = _resolved(test_source)
         data_hash = hashlib.sha256((source.digest + test_source.digest).encode()).hexdigest()
     _check_split(design, split, source, data, test)
-    scores = _ranked(design, (*task.leading_scores(data), *task_type.scores_for(source)))
-    return Dataset(
-        task, data, test, split, simulated, row_numbers, scores, settings, source.reading, data_hash
+    dataset = Dataset(
+        task, data, test, split, simulated, row_numbers, (), settings, source.reading, data_hash
     )
+    first = dataset.rows(0, "all")
+    leading = task.leading_scores(data.take(first[0]) if first else data)
+    return replace(dataset, scores=_ranked(design, (*leading, *task_type.scores_for(source))))
 
 
 def _check_keys(design: Design, setup: Setup, frame: pd.DataFrame | None) -> None:

@@ -82,7 +82,7 @@ class Task(Stored, Generic[DataT, TaskModelT]):
         return cls.scores
 
     def leading_scores(self, rows: Any) -> tuple[Score, ...]:
-        """Further scores that the rows from `read` call for, which come first."""
+        """Further scores that the training rows call for, which come first."""
         return ()
 
     @property

@@ -19,7 +19,7 @@ from fnett.data.series.clock import Clock, duration
 from fnett.data.series.layout import Layout, Plan, ages_in, per_stretch
 from fnett.data.series.resampling import same_rate
 from fnett.data.series.rows import LabelledRecords, Series, read_series, times_of
-from fnett.data.series.stability import SHORT_RUN
+from fnett.data.series.stability import SHORT_RUN, is_unstable
 from fnett.data.series.timeline import Timeline
 from fnett.data.source import Shape, Source
 from fnett.data.table import Table
@@ -88,15 +88,15 @@ class IdentifyTask(Task[Records, Dynamic]):
         return rows.labels["row"]
 
     def leading_scores(self, rows: Series) -> tuple[Score, ...]:
-        if rows.unstable:
-            log.info(
-                "The plant is unstable and has no free run, so runs of %d steps rank the models.", SHORT_RUN
-            )
-        return (_SHORT_RUNS,) if rows.unstable else ()
+        if not self.fitted(rows).unstable:
+            return ()
+        log.info("The plant is unstable and has no free run, so runs of %d steps rank the models.", SHORT_RUN)
+        return (_SHORT_RUNS,)
 
     def fitted(self, rows: Series) -> Self:
-        learned = {"clock": rows.clock, "sample_time": rows.sample_time, "unstable": rows.unstable}
-        return self.model_copy(update=learned | {"encoder": Encoder.fitted(self.inputs, rows.cells)})
+        encoder = Encoder.fitted(self.inputs, rows.cells)
+        learned = {"clock": rows.clock, "sample_time": rows.sample_time, "encoder": encoder}
+        return self.model_copy(update=learned | {"unstable": is_unstable(rows.records(encoder))})
 
     def encode(self, rows: Series) -> Records:
         """A test set that was sampled at another rate is resampled."""

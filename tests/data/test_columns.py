@@ -27,6 +27,7 @@ NOISE = RNG.normal(size=ROWS).round(3)
         ("when", pd.date_range("2020-01-01", periods=ROWS).strftime("%d/%m/%Y"), Role.CLOCK),
         ("logged", 1.7e9 + np.cumsum(RNG.uniform(1, 9, ROWS)), Role.CLOCK),
         ("file", ["ant/1.png", "bee/1.JPG"] * (ROWS // 2), Role.IDENTIFIER),
+        ("colour", ["1. White"] * (ROWS - 1) + ["2. Black"], Role.CATEGORY),
         ("notes", [""] * ROWS, Role.EMPTY),
         ("ok", ["True", "False"] * (ROWS // 2), Role.CATEGORY),
         ("children", ["1", "2", "3+"] * (ROWS // 3), Role.CATEGORY),

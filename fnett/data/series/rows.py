@@ -12,7 +12,6 @@ from fnett.data.encoder import Cells, Encoder
 from fnett.data.records import Records, breaks, latest_marked
 from fnett.data.series.clock import Clock, duration
 from fnett.data.series.resampling import Resampling, same_rate
-from fnett.data.series.stability import is_unstable
 from fnett.data.series.timeline import Timeline, by_clock, by_rows
 from fnett.data.source import Source
 from fnett.data.splits import groups_of
@@ -37,8 +36,6 @@ class Series:
     sample_time: float | None = None
     clock: Clock | None = None
     groups: Ints | None = None
-    unstable: bool = False
-    """Whether the record is of a plant that only feedback kept bounded."""
     past: "Series | None" = None
     """The rows of the first stretch that a split took away before these."""
 
@@ -135,8 +132,7 @@ def read_series(source: Source) -> Series:
         series, _ = series.resampled(sample_time, spacing(line), None if spec.sample_time else advice)
     if alone := int(np.sum(series.starts & np.roll(series.starts, -1))):
         log.info("%d of %d rows have no neighbour in time, and so teach nothing.", alone, len(series))
-    encoder = Encoder.fitted(source.inputs, series.cells)
-    return replace(series, unstable=is_unstable(series.records(encoder)))
+    return series
 
 
 def spacing(line: Timeline) -> str:

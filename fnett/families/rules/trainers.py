@@ -52,7 +52,7 @@ class _Rules(Options):
         enough = np.searchsorted(np.cumsum([len(held) for _, held in splits]), settings.ENOUGH_HELD_ROWS)
         for_classes = settings.RULES_PER_CLASS * len(scaler.scale) if labels is not None else 0
         most = self.rules or max(settings.USUAL_RULES, min(for_classes, 200))
-        splits = splits[: enough + 1]
+        splits = [(fitted if len(fitted) else held, held) for fitted, held in splits[: enough + 1]]
         choice = choose(sample, splits, most, on_step)
         sample, everything = replace(sample, prior=choice.prior), replace(everything, prior=choice.prior)
         for rules in islice(grow(sample), choice.rules + 1):

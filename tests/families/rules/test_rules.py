@@ -128,7 +128,9 @@ def test_a_line_is_found_in_any_units(tmp_path, scale):
     np.testing.assert_allclose(model.predict(rows).y, 2 * rows.x, atol=0.01 * scale)
 
 
-@pytest.mark.parametrize(("task", "y"), [("regress", [1, 1, 1]), ("regress", [1, 2]), ("classify", [*"aab"])])
+@pytest.mark.parametrize(
+    ("task", "y"), [("regress", [1, 1, 1]), ("regress", [1, 2]), ("regress", [1]), ("classify", [*"aab"])]
+)
 def test_tiny_tables_train(tmp_path, task, y):
     rows = pd.DataFrame({"x": [0.3, 0.1, 0.7][: len(y)], "y": y})
     assert trained(tmp_path, task, rows, "y").predict(rows).notna().all(axis=None)
