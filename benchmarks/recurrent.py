@@ -263,58 +263,6 @@ def evaporator_nfoursid():
     return seconds, rmse(predicted, y_test[WARMUP:])
 
 
-def stepped(prepare):
-    """A thousand steps of the default model of the simulated arm, with the function that `prepare` makes."""
-    import tempfile
-
-    import fnett
-
-    arm = {"name": "one-link-arm", "steps": 2000, "noise": 0.01}
-    with tempfile.TemporaryDirectory() as folder:
-        fnett.run({"task": "identify", "data": {"generator": arm}}, out=Path(folder) / "arm")
-        model = fnett.load(Path(folder) / "arm")
-    rows = arm_rows(WARMUP + 1000)
-    step, torques = prepare(model, rows[:WARMUP]), rows["u"][WARMUP:].tolist()
-    seconds, angles = timed(lambda: [step(torque) for torque in torques])
-    return seconds, rmse(angles, rows["y"][WARMUP:])
-
-
-def arm_rows(steps):
-    import pandas as pd
-    from scipy.integrate import odeint
-
-    torques, states = np.repeat(np.random.default_rng(1).uniform(-8, 8, steps), 20)[:steps], [(0.0, 0.0)]
-    for torque in torques[:-1]:
-        path = odeint(lambda x, _, u=torque: (x[1], u - 10 * np.sin(x[0]) - 2 * x[1]), states[-1], [0, 0.05])
-        states.append(path[-1])
-    return pd.DataFrame({"u": torques, "y": np.array(states)[:, 0]})
-
-
-def stepping_fnett():
-    def prepare(model, history):
-        simulation = model.start(history)
-        return lambda torque: simulation.step([torque])
-
-    return stepped(prepare)
-
-
-def stepping_released():
-    """It has no state to hold, so each step predicts one row after the last twenty."""
-    import pandas as pd
-
-    def prepare(model, history):
-        rows = history.to_numpy().tolist()
-
-        def step(torque):
-            recent = pd.DataFrame([*rows[-20:], [torque, np.nan]], columns=["u", "y"])
-            rows.append([torque, model.predict(recent, warmup=20)["y"].iloc[-1]])
-            return rows[-1][1]
-
-        return step
-
-    return stepped(prepare)
-
-
 ROWS = (
     Row(
         "ESN, NARMA-10, 50,000 steps, 1,000 units of ten links",
@@ -351,11 +299,5 @@ ROWS = (
         "free-run test RMSE",
         evaporator_fnett,
         (Peer("nfoursid", evaporator_nfoursid, 2),),
-    ),
-    Row(
-        "1,000 single steps from Python, default model of the simulated arm",
-        "RMSE, rad",
-        stepping_fnett,
-        (Peer("a loop over predict in 0.1.0", stepping_released, 100, "released"),),
     ),
 )

@@ -157,6 +157,7 @@ def _sums_of_products(
     """S'S and S'y over the `used` rows. While one block of states S is summed, the next is computed."""
     width, outputs = reservoir.readout.shape[1], scaled.outputs
     products, targets = np.zeros((width, width)), np.zeros((width, reservoir.outputs))
+    some, more = np.empty((2, width, width))
     blocks = reservoir.states(scaled, np.arange(len(scaled)), np.empty(outputs.shape))
     block = next(blocks, None)
     while block:
@@ -164,11 +165,11 @@ def _sums_of_products(
         kept = states if used[rows].all() else states[used[rows]]
         first, second = np.split(kept, [int(_FIRST_SHARE * len(kept))])
         jobs: list[Callable[[], Any]] = [
-            partial(np.matmul, first.T, first),
+            partial(np.matmul, first.T, first, out=some),
             partial(next, blocks, None),
-            partial(np.matmul, second.T, second),
+            partial(np.matmul, second.T, second, out=more),
         ]
-        some, block, more = each(operator.call, jobs)
+        _, block, _ = each(operator.call, jobs)
         products += some
         products += more
         targets += kept.T @ outputs[rows][used[rows]]

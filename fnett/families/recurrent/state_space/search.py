@@ -78,7 +78,7 @@ class StructureSearch:
         """The best linear structure. Its delays, running sums and allowance for drift serve networks too."""
         inputs, orders = self.sample.inputs, self.orders(states)
         horizon = UNSTABLE_RUN if self.unstable else LONG_RUN if inputs else SHORT_RUN
-        small = Structure(states or len(self.limits) + 2, (0,) * inputs, horizon)
+        small = Structure(min(orders[-1], len(self.limits) + 2), (0,) * inputs, horizon)
         delays = tuple(delay - 1 if delay > 2 else 0 for delay in estimate_delays(self.sample))
         if any(delays):
             prompt, late = (self._climb(first, orders) for first in (small, replace(small, delays=delays)))
@@ -87,7 +87,8 @@ class StructureSearch:
         if horizon == LONG_RUN:
             radius = self.best(small).training.network.pole_radius()
             if self._drifts(small, units):
-                small = self._better(replace(small, drifts=True), small, 1 / _EARNED)
+                # Held-out blocks flatter a model that follows the drift, as its fitted rows surround them.
+                small = self._better(replace(small, drifts=True), small, 1 / _EARNED**2)
             if radius > 1 - _TIME_CONSTANTS / min(self.sample.typical_length, LONG_RUN):
                 small = replace(small, integrated=self._running_sums(small, units))
         return self._climb(small, [order for order in orders if order >= len(small.integrated)])
