@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from fnett.arrays import Floats
 from fnett.experiment.results import scored_rows
 from fnett.interfaces.plots import Plot, literal, new_figure
 from fnett.report.plots.style import COLOURS, MOST_LINES, SIDE, few_ticks
@@ -17,11 +18,21 @@ _MOST_NUMBERED = 40
 _BINS = 30
 
 
+def _edges(values: Floats) -> list[float]:
+    """Bins of whole rounding steps, for sorted distinct values. Other bins would show false valleys."""
+    step = np.diff(values).min() if len(values) > 1 else 1.0
+    width = step * (np.ptp(values) // (step * _BINS) + 1)
+    return [
+        float(values[0] - step / 2 + width * edge)
+        for edge in range(int((np.ptp(values) + step / 2) // width) + 2)
+    ]
+
+
 def _draw(axes: Axes, places: pd.DataFrame, groups: "pd.Series[str]", title: str) -> None:
     """A scatter of two columns or a histogram of one. Groups too many for a legend are named in place."""
     parts = [(literal(str(name))[:20], own.to_numpy()) for name, own in places.groupby(groups)]
     colours = COLOURS if len(parts) <= MOST_LINES else mpl.colormaps["tab20"](np.arange(20) * 7 % 20)
-    edges = np.histogram_bin_edges(places.iloc[:, 0], _BINS).tolist()
+    edges = _edges(np.unique(places.iloc[:, 0]))
     for place, (name, own) in enumerate(parts):
         colour = colours[place % len(colours)]
         if own.shape[1] == 1:
