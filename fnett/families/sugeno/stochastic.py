@@ -31,7 +31,7 @@ class Examples(NamedTuple):
 class Descent:
     """One network's schedule, in which the rate falls to zero, so that the last point is the best.
 
-    Large batches are dealt to two replicas of the network, which take their steps apart and are then averaged
+    On many rows, batches are dealt to two replicas of the network, which step apart and are then averaged
     (local SGD). So a large table, which needs only one fold, still keeps two cores busy.
     """
 
@@ -40,7 +40,7 @@ class Descent:
         # A multiple of 16 rows fills the processor's vectors.
         batch = int(np.clip(len(examples.weights) // (16 * tuning.BATCHES_A_PASS) * 16, *tuning.BATCH))
         self.batch = min(batch, len(rows))
-        self.replicas = tuning.REPLICAS if self.batch == tuning.BATCH[1] else 1
+        self.replicas = tuning.REPLICAS if len(rows) >= tuning.ROWS_FOR_REPLICAS else 1
         self._states = np.zeros((self.replicas, 3, len(member.vector)))
         self._states[:, 0] = member.vector
         count = np.arange(1, steps + 1)

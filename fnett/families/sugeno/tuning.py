@@ -41,8 +41,10 @@ FORGETTING = (0.1, 0.05)
 """Adam's 1 - beta. The usual 0.001 would remember a short run's first, large gradients to its end."""
 BATCHES_A_PASS, BATCH = 28, (64, 384)
 """Smaller batches cost more in overhead than they save, and larger ones add no accuracy."""
-REPLICAS, STEPS_APART = 2, 40
-"""Of the largest batches. Replicas that stay apart longer drift, and meeting more often costs time."""
+REPLICAS, ROWS_FOR_REPLICAS = 2, 20_000
+"""Replicas add a tenth to the work, which pays only in a fit of seconds."""
+STEPS_APART = 40
+"""Replicas that stay apart longer drift, and meeting more often costs time."""
 CRISPNESS = 0.75
 """Rules that overlap widely at the start learn best from few rows."""
 CLUSTERED_ROWS, SAMPLE_ROWS = 400, 2000

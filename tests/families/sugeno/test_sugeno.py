@@ -167,7 +167,7 @@ def test_held_out_predictions_err_as_new_rows_do():
     assert 0.95 * new < (predictions - targets[rows]).std() < 1.3 * new
 
 
-@pytest.mark.parametrize(("rows", "rules"), [(200, "auto"), (11_000, 2)])
+@pytest.mark.parametrize(("rows", "rules"), [(200, "auto"), (23_000, 2)])
 def test_the_count_of_cores_changes_no_bit(rows, rules):
     inputs, targets = datasets.make_friedman1(rows, 5, noise=1, random_state=0)
     alone = regressor(inputs, targets, rules=rules).predict(inputs)
