@@ -71,8 +71,9 @@ class FuzzyLM(NetworkTrainer):
         start = self._read_start(data, self.hidden, self.output)
         forms = self._forms(data, start)
         ridge = None if self.ridge == "auto" else self.ridge
-        splits = selection_splits(len(data), rng, data.groups) if len(data) >= FOLDS else []
         blends = ridge is None and start is None and not all(form.encloses for form in forms)
+        chooses = len(data) >= FOLDS and (blends or len(forms) > 1)
+        splits = selection_splits(len(data), rng, data.groups) if chooses else []
         blend = Blend.weighed(data, self.cuts, splits) if blends else Blend(ridge)
         fitter = Fitter(data, self.cuts, ridge, blend, self.epochs, self.goal, rng, on_step)
         fitted = (
