@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from fnett.arrays import Floats, Ints
+from fnett.data.fuzzy_rows import FuzzyData
 from fnett.data.splits import Split, holdout
 from fnett.families.fuzzynet.fitting import SECOND_ORDER, Effort, Fitted, Fitter
-from fnett.families.fuzzynet.forms import LINEAR, Form, mean_network
+from fnett.families.fuzzynet.forms import LINEAR, Form, fuzzy_variables, mean_network
 from fnett.families.fuzzynet.network import FuzzyNetwork
 from fnett.families.fuzzynet.selection import race, replaces, ties
 
@@ -50,16 +51,25 @@ def _winning_trials(fitter: Fitter, forms: Sequence[Form], splits: Sequence[Spli
             trials[form].append(trial)
             yield fitter.errors(trial.network, fitter.data.take(held))
 
-    return trials[winner(race(forms, splits, held_out_errors, incumbent=LINEAR))]
+    errors = race(forms, splits, held_out_errors, incumbent=LINEAR)
+    # People write rules by combining the words themselves, so there the form to beat has one weight a word.
+    sums = [form for form in errors if form.is_weighted_sum] if _is_in_words(fitter.data) else []
+    return trials[winner(errors, min(sums, key=lambda form: errors[form].mean(), default=LINEAR))]
 
 
-def winner(errors: dict[Form, Floats]) -> Form:
-    """The best form that may replace the linear map. Where forms tie, one that encloses."""
+def _is_in_words(data: FuzzyData) -> bool:
+    names = (*data.input_names, *data.target_names)
+    has_labels = all(name in data.words and data.words[name].labels for name in names)
+    return has_labels and fuzzy_variables(data.inputs(2)) > 0 and fuzzy_variables(data.targets(2)) > 0
+
+
+def winner(errors: dict[Form, Floats], incumbent: Form = LINEAR) -> Form:
+    """The best form that may replace the incumbent. Where forms tie, one that encloses."""
     ranked = sorted(errors, key=lambda form: errors[form].mean())
     best = next(
         form
         for form in ranked
-        if form == LINEAR or LINEAR not in errors or replaces(errors[form], errors[LINEAR])
+        if form == incumbent or incumbent not in errors or replaces(errors[form], errors[incumbent])
     )
     if best.encloses:
         return best

@@ -37,6 +37,11 @@ class Form(NamedTuple):
         """Whether the answer to a number always holds the answers to the numbers inside it."""
         return self.propagation != "direct"
 
+    @property
+    def is_weighted_sum(self) -> bool:
+        """Whether it has one crisp weight for each input, whatever the input's ends."""
+        return self.encloses and self.weights == "crisp" and not self.hidden
+
     def random_network(
         self, scalers: tuple[Scaler, Scaler], cuts: int, rng: np.random.Generator
     ) -> FuzzyNetwork:

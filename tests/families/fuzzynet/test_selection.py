@@ -7,6 +7,7 @@ from fnett.families.fuzzynet.forms import LINEAR, Form
 from fnett.families.fuzzynet.fuzzy_lm import FuzzyLM
 from fnett.families.fuzzynet.selection import race, replaces, selection_splits
 from fnett.numerics.threads import using_cores
+from tests.fuzzy_cases import experiment
 from tests.network_cases import fit, noisy_rows
 
 ENCLOSING, BENT = Form("interval", "crisp", (), "linear"), Form("direct", "crisp", (8,), "linear")
@@ -73,3 +74,8 @@ def test_the_count_of_cores_changes_no_bit():
         shared = fit(FuzzyLM(cuts=2, propagation="direct"), rows)
     assert (shared.model.weights == alone.model.weights).all()
     assert shared.figures == alone.figures
+
+
+def test_rules_in_words_keep_one_weight_for_each_input_unless_another_form_is_clearly_better():
+    model = fit(FuzzyLM(cuts=2, hidden=()), experiment("rule-base")[1]).model
+    assert Form.of(model).is_weighted_sum
