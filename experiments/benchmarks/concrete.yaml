@@ -4,4 +4,5 @@ data: {file: concrete.csv, target: strength}
 split: {folds: 5}
 trainers:
   - sugeno
+  - rules
   - {use: sklearn.ensemble.HistGradientBoostingRegressor, label: boosting}

@@ -4,4 +4,5 @@ data: {file: credit.csv, target: default}
 split: {folds: 5}
 trainers:
   - sugeno
+  - rules
   - {use: sklearn.ensemble.HistGradientBoostingClassifier, label: boosting}

@@ -7,5 +7,6 @@ data:
 split: {folds: 5, groups: SpeciesID}
 trainers:
   - sugeno
+  - rules
   - {use: sklearn.ensemble.HistGradientBoostingClassifier, label: boosting}
   - {use: sklearn.ensemble.RandomForestClassifier, label: random-forest}

@@ -4,4 +4,5 @@ data: {file: insurance.csv, target: charges}
 split: {folds: 5}
 trainers:
   - sugeno
+  - rules
   - {use: sklearn.ensemble.HistGradientBoostingRegressor, label: boosting}

@@ -4,4 +4,5 @@ data: {file: mpg.csv, target: mpg}
 split: {folds: 5}
 trainers:
   - sugeno
+  - rules
   - {use: sklearn.ensemble.HistGradientBoostingRegressor, label: boosting}

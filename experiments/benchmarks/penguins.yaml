@@ -4,4 +4,5 @@ data: {file: penguins.csv, target: species}
 split: {folds: 5}
 trainers:
   - sugeno
+  - rules
   - {use: sklearn.ensemble.HistGradientBoostingClassifier, label: boosting}

@@ -4,4 +4,5 @@ data: {file: powerplant.csv, target: PE}
 split: {folds: 5}
 trainers:
   - sugeno
+  - rules
   - {use: sklearn.ensemble.HistGradientBoostingRegressor, label: boosting}

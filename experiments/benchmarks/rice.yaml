@@ -4,4 +4,5 @@ data: {file: rice.csv, target: Class}
 split: {folds: 5}
 trainers:
   - sugeno
+  - rules
   - {use: sklearn.ensemble.HistGradientBoostingClassifier, label: boosting}

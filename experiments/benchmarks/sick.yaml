@@ -4,4 +4,5 @@ data: {file: sick.arff, target: Class}
 split: {folds: 5}
 trainers:
   - sugeno
+  - rules
   - {use: sklearn.ensemble.HistGradientBoostingClassifier, label: boosting}

@@ -7,4 +7,5 @@ data:
 split: {folds: 5}
 trainers:
   - sugeno
+  - rules
   - {use: sklearn.ensemble.HistGradientBoostingClassifier, label: boosting}

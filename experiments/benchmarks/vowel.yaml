@@ -4,4 +4,5 @@ data: {file: vowel.arff, target: Class, exclude: [Train or Test, Sex]}
 split: {folds: 5, groups: Speaker Number}
 trainers:
   - sugeno
+  - rules
   - {use: sklearn.ensemble.HistGradientBoostingClassifier, label: boosting}
