@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from fnett.fuzzy import FuzzyArray
     from fnett.trained import TrainedModel, load
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["FuzzyArray", "InputError", "TrainedModel", "compare", "load", "run"]
 
 # Each name is imported when it is first used, so that `fnett --help` waits for no pandas.

@@ -25,7 +25,7 @@ def learning_curves(subjects: Sequence[Subject]) -> Iterator[Plot]:
     for index, (label, steps) in enumerate(curves.items()):
         axes = figure.add_subplot(rows, columns, index + 1, sharex=first)
         first = first or axes
-        stages = steps["stage"] if "stage" in steps else ["all"] * len(steps)
+        stages = steps["stage"].fillna("") if "stage" in steps else ["all"] * len(steps)
         size = 2.5 if len(steps) > 100 else 5
         groups = steps.groupby(stages, sort=False)
         for stage, part in groups:
@@ -64,5 +64,7 @@ def _training_steps(subject: Subject) -> pd.DataFrame:
     if "loss" not in history:
         return history.iloc[:0]
     if "stage" in history:
-        history = history[~history["stage"].astype(str).str.startswith("search")]
+        searching = history["stage"].astype(str).str.startswith("search")
+        spent = history["seconds"].diff().fillna(history["seconds"])
+        history = history.assign(seconds=spent.where(~searching, 0).cumsum())[~searching]
     return history[history["loss"].between(0, 1e300, inclusive="neither")]
