@@ -8,6 +8,3 @@ trainers:
   - psom
   - {use: psom, label: psom-paper, rule: share, units: 14, min_share: 0.0707}  # half of 30 rows in 212
   - {use: som, shape: [1, 7], mode: online, final_width: 0.1}
-  # The same learning with and without pruning, for the same final size.
-  - {use: psom, label: pruned, rule: share, units: 14, min_share: 0.0707, min_units: 7}
-  - {use: psom, label: unpruned, rule: share, units: 7, min_share: 0, penalty: 0}

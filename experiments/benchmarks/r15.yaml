@@ -8,6 +8,3 @@ trainers:
   - psom
   - {use: psom, label: psom-paper, rule: share, units: 30, min_share: 0.0333}  # half of 40 rows in 600
   - {use: som, shape: [1, 15], mode: online, final_width: 0.1}
-  # The same learning with and without pruning, for the same final size.
-  - {use: psom, label: pruned, rule: share, units: 30, min_share: 0.0333, min_units: 15}
-  - {use: psom, label: unpruned, rule: share, units: 15, min_share: 0, penalty: 0}

@@ -3,9 +3,6 @@ set:
     sweep.data.generator.users: "[209, 210]"
     data.generator.messages: "200000"
   fh-cdma.yaml: {seeds: "[0, 1, 2, 3, 4]"}
-  blobs.yaml: &ten-seeds {seeds: "[0, 1, 2, 3, 4, 5, 6, 7, 8, 9]"}
-  benchmarks/hepta.yaml: *ten-seeds
-  benchmarks/r15.yaml: *ten-seeds
 
 # The paper's claims run on its own algorithm, `rule: share`, without fnett's split-and-merge and final means.
 claims:
@@ -118,16 +115,16 @@ claims:
         change: {pruned: {min_share: 0}}
     checks:
       - what: six clusters, median quantization error, pruned over unpruned
-        of: {spec: blobs.yaml, trainer: pruned, column: train_quantization_error}
+        of: {spec: pruning/blobs.yaml, trainer: pruned, column: train_quantization_error}
         over: {trainer: unpruned}
         at_most: 1.01
         tolerance: 1.2
       - what: six clusters, the worst pruned run over the median unpruned one
-        of: {spec: blobs.yaml, trainer: pruned, column: train_quantization_error, summary: max}
+        of: {spec: pruning/blobs.yaml, trainer: pruned, column: train_quantization_error, summary: max}
         over: {trainer: unpruned, summary: median}
         at_most: 1.01
       - what: six clusters, units that pruning ends with
-        of: {spec: blobs.yaml, trainer: pruned, column: train_units}
+        of: {spec: pruning/blobs.yaml, trainer: pruned, column: train_units}
         at_least: 6
         at_most: 6
         tolerance: 1.1
@@ -146,30 +143,30 @@ claims:
         change: {pruned: {min_share: 0}}
     checks:
       - what: Hepta, median quantization error, pruned over unpruned
-        of: {spec: benchmarks/hepta.yaml, trainer: pruned, column: train_quantization_error}
+        of: {spec: pruning/hepta.yaml, trainer: pruned, column: train_quantization_error}
         over: {trainer: unpruned}
         at_most: 1.01
         tolerance: 1.2
       - what: Hepta, the worst pruned run over the median unpruned one
-        of: {spec: benchmarks/hepta.yaml, trainer: pruned, column: train_quantization_error, summary: max}
+        of: {spec: pruning/hepta.yaml, trainer: pruned, column: train_quantization_error, summary: max}
         over: {trainer: unpruned, summary: median}
         at_most: 1.01
       - what: Hepta, units that pruning ends with
-        of: {spec: benchmarks/hepta.yaml, trainer: pruned, column: train_units}
+        of: {spec: pruning/hepta.yaml, trainer: pruned, column: train_units}
         at_least: 7
         at_most: 7
         tolerance: 1.1
       - what: R15, median quantization error, pruned over unpruned
-        of: {spec: benchmarks/r15.yaml, trainer: pruned, column: train_quantization_error}
+        of: {spec: pruning/r15.yaml, trainer: pruned, column: train_quantization_error}
         over: {trainer: unpruned}
         at_most: 1.01
         tolerance: 1.2
       - what: R15, the worst pruned run over the median unpruned one
-        of: {spec: benchmarks/r15.yaml, trainer: pruned, column: train_quantization_error, summary: max}
+        of: {spec: pruning/r15.yaml, trainer: pruned, column: train_quantization_error, summary: max}
         over: {trainer: unpruned, summary: median}
         at_most: 1.01
       - what: R15, units that pruning ends with
-        of: {spec: benchmarks/r15.yaml, trainer: pruned, column: train_units}
+        of: {spec: pruning/r15.yaml, trainer: pruned, column: train_units}
         at_least: 15
         at_most: 15
         tolerance: 1.1

@@ -1,5 +1,4 @@
 import json
-import re
 from pathlib import Path
 
 import pandas as pd
@@ -8,12 +7,12 @@ import yaml
 
 from fnett.data.bundled import BUNDLED
 from fnett.experiment.results import Experiment
-from fnett.families.som.psom import Psom
+from fnett.families.som.som import Som
 from fnett.report.claims import Claim, read_claims
 from fnett.report.verdicts import judge
 from tests import samples
 
-UNITS = {"spec": "s.yaml", "trainer": "psom", "column": "train_units"}
+UNITS = {"spec": "s.yaml", "trainer": "som", "column": "train_units"}
 
 
 def claim(name, data, more=None, **check):
@@ -26,8 +25,8 @@ def claim(name, data, more=None, **check):
 @pytest.fixture
 def reproduce(fnett):
     Path("own/claims").mkdir(parents=True)
-    samples.write(Path("own"), "cluster", seeds=[0, 1], trainers=["psom", "som"])
-    Path("own/absent.yaml").write_text("task: cluster\ndata: {file: absent.csv}")
+    samples.write(Path("own"), "cluster", seeds=[0, 1], trainers=[{"use": "som", "shape": [1, 3]}, "psom"])
+    Path("own/absent.yaml").write_text("task: cluster\ndata: {file: absent.csv}\ntrainers: [som]")
     claims = [
         claim("true", "published", at_least=3, at_most=3),
         claim("stand-in", "synthetic", at_most=10),
@@ -65,10 +64,10 @@ def test_verdicts_follow_criterion_and_kind_of_data_and_a_refuted_claim_is_no_er
 
 def test_a_figure_that_moves_trips_it_even_where_the_verdict_stands(reproduce, monkeypatch):
     reproduce("--record")
-    fit = Psom.fit
-    monkeypatch.setattr(Psom, "fit", lambda self, *rest: fit(self.model_copy(update={"min_units": 5}), *rest))
+    fit = Som.fit
+    monkeypatch.setattr(Som, "fit", lambda self, *rest: fit(self.model_copy(update={"shape": (1, 5)}), *rest))
     notes = reproduce("--only", "stand-in", "--out", "broken", status=1).stderr
-    assert re.search(r"stand-in: units is [5-9][.\d]*, recorded as 3", notes)
+    assert "stand-in: units is 5, recorded as 3" in notes
     assert "verdict" not in notes
 
 
@@ -78,7 +77,7 @@ def test_a_figure_that_moves_trips_it_even_where_the_verdict_stands(reproduce, m
     ids=["noticed", "unnoticed", "failed only where the true runs fail too"],
 )
 def test_a_control_must_fail_the_claim_even_when_recording(reproduce, bounds, status):
-    controls = [{"what": "too many units", "change": {"psom": {"min_units": 6}}}]
+    controls = [{"what": "too many units", "change": {"som": {"shape": "[1, 6]"}}}]
     checks = [{"what": str(bound), "of": UNITS} | bound for bound in bounds]
     claims = [claim("few", "published", {"controls": controls, "checks": checks})]
     Path("own/claims/some.yaml").write_text(yaml.safe_dump({"claims": claims}))
@@ -104,7 +103,7 @@ def test_an_order_that_holds_on_two_examples_of_four_is_not_most():
             for example, pair in zip("abcd", bounds, strict=True)
             for bound in pair
         ]
-        return judged([{"trainer": "psom", "train_units": 3}], checks, needs="most").holds
+        return judged([{"trainer": "som", "train_units": 3}], checks, needs="most").holds
 
     assert not holds([(4, 5), (4, 5), (4, 1), (4, 1)])
     assert holds([(4, 5), (4, 5), (4, 5), (1, 2)])

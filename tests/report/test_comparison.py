@@ -40,7 +40,13 @@ def test_means_and_spreads_are_over_folds_and_seeds_without_the_final_models(fne
 
 
 def test_a_sweep_is_won_on_validation_scores_whatever_the_test_scores_say(fnett):
-    train(fnett, "out", "cluster", trainers=[{"use": "som", "sweep": {"epochs": [1, 2, 3]}}])
+    train(
+        fnett,
+        "out",
+        "cluster",
+        rank_by="quantization_error",
+        trainers=[{"use": "som", "sweep": {"epochs": [1, 2, 3]}}],
+    )
     rewrite(
         "out",
         lambda r: {"test_quantization_error": r["epochs"], "validation_quantization_error": -r["epochs"]},
