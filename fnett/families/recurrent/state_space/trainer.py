@@ -36,8 +36,6 @@ from fnett.numerics.threads import each
 
 _ENSEMBLE_COST, _FEWEST_NETWORKS = 7e8, 3
 """Multiply-adds for one training step of all networks. Three are the fewest that outvote a wild one."""
-_GROWTH_GAIN = 0.05
-"""The share of the expected squared error that more units must save."""
 _NEAR_BEST = (2.0, 1.03)
 """A network is left out if its expected RMSE is more times the best one's: in the search, and later."""
 _NARX_DOUBT = 1.4
@@ -46,7 +44,7 @@ _NARX_LEAD = (0.98, 2.0)
 """To take over, `narx` must reach this share of the held-out error, and lead by so many standard errors."""
 _GROWING_ROWS, _GROWING_STEPS, _MORE_UNITS = 4 * SAMPLE_ROWS, 30, 4
 """On so many rows of a long record the networks may gain units, as more rows can tell them."""
-_FINAL_ROWS, _FINAL_STEPS = 10 * SAMPLE_ROWS, 4
+_FINAL_ROWS, _FINAL_STEPS = 10 * SAMPLE_ROWS, 8
 """More rows than these no longer improve a network of a few hundred weights."""
 
 
@@ -168,7 +166,7 @@ def _on_all_rows(
             affine=structure.affine,
         )
         larger = Candidate.of(replace(structure, units=training.network.units), training)
-        return larger if larger.criterion < candidate.criterion - _GROWTH_GAIN else candidate
+        return larger if training.loss < candidate.training.loss else candidate
 
     def heard(candidate: Candidate) -> Candidate:
         search.on_step(loss=candidate.training.loss, stage="search (more rows)")
