@@ -18,7 +18,7 @@ claims:
     checks:
       - what: share of 100 seeds that end with 7 units, from 14
         of: {spec: fh-cdma-pruning.yaml, trainer: from-14, column: units, equals: 7, summary: mean}
-        at_least: 0.8
+        at_least: 0.99
         tolerance: 1.05
       - what: share that lose no message, from 14
         of: {spec: fh-cdma-pruning.yaml, trainer: from-14, column: messages_lost, equals: 0, summary: mean}
@@ -33,9 +33,9 @@ claims:
       - what: the same from 14, with fnett's split-and-merge
         of: {spec: fh-cdma-pruning.yaml, trainer: split-merge, column: messages_lost, equals: 0, summary: mean}
     finding: >-
-      It does so usually and not always. The paper shows one run and gives no rate of success, and four runs in
-      five count as enough here. It also gives no formula for its penalty and no schedule. Both are reconstructed,
-      and the schedule was chosen with these patterns in view.
+      It does so in about nine runs of ten, and not reliably. The paper shows one run and gives no rate of success.
+      It also gives no formula for its penalty and no schedule. Both are reconstructed, and the schedule was chosen
+      with these patterns in view, so the paper's own program may have done better or worse.
 
   - id: psom-figure-6
     source: *psom
@@ -71,7 +71,9 @@ claims:
           summary: mean
         at_least: 0.95
         tolerance: 1.05
-    finding: One example is weak evidence, as the control shows. The error rate in psom-binarised is the better test.
+    finding: >-
+      The bound leaves room for the runs that lose a message. One example is weak evidence, as the control shows,
+      and the error rate in psom-binarised is the better test.
 
   - id: psom-binarised
     source: *psom

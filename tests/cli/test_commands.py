@@ -14,7 +14,7 @@ COLUMNS = {
     "fuzzy": ["y_lo0", "y_lo1", "y_hi1", "y_hi0", "y_value"],
     "classify": ["y", "p_<b>a_b & $c$", "p_=1+1", "p_año"],
     "regress": ["y"],
-    "cluster": ["unit", "distance", "label"],
+    "cluster": ["unit", "distance", "label", "cluster"],
     "decode": ["message"],
     "identify": ["y"],
 }
@@ -142,7 +142,7 @@ def test_examples_never_overwrite(fnett):
 
 
 def test_trainers_lists_them_and_their_options(fnett):
-    listed = [tuple(line.split()[:2]) for line in fnett("trainers").stdout.splitlines()[2:-1]]
-    assert listed == samples.TRAINERS
+    starts = [tuple(line.split()[:2]) for line in fnett("trainers").stdout.splitlines()]
+    assert [start for start in starts if start and start[0] in registry.TASKS] == samples.TRAINERS
     assert "exact or numeric" in fnett("trainers", "bcrisp").stdout
     assert "did you mean 'bcrisp'" in fnett("trainers", "bcrsp", status=2).stderr

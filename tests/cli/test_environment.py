@@ -99,7 +99,7 @@ def test_accents_work_under_a_c_locale_from_another_folder(tmp_path):
 
 
 def test_output_may_be_piped_into_head(fnett):
-    fnett("train", samples.write(Path(), "regress", trainers=["linear"]))
+    fnett("train", samples.write(Path(), "regress", trainers=["linear"], split={}))
     pd.concat([samples.table("regress")] * 200).to_csv("long.csv", index=False)
     done = run(
         "bash", "-o", "pipefail", "-c", '"$@" | head -1', "-", *COMMAND, "predict", "results/s", "long.csv"

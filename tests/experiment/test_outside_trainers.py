@@ -31,7 +31,7 @@ def test_an_estimator_scores_as_it_does_by_itself_and_is_not_saved(fnett):
         train[["x", "z"]], train.y
     )
     np.testing.assert_allclose(scored.y, own.predict(rows.loc[scored.row, ["x", "z"]]))
-    assert "saved" in fnett("predict", "out", "t.csv", status=2).stderr
+    assert "only scored" in fnett("predict", "out", "t.csv", status=2).stderr
 
 
 @pytest.mark.parametrize(
