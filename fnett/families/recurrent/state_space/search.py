@@ -36,6 +36,7 @@ LONG_RUN = 1500
 """The search trains on no longer runs, as their error is too rugged to start on."""
 _ORDERS = (1, 2, 3, 4, 6, 8, 12)
 _MIXED = (RAMP, TANH)
+_FEW_UNITS = 4
 _FIRST_RIDGE = 2.0
 _LINEAR_STEPS, _BENT_STEPS, _FOLD_STEPS = 15, 45, 15
 """More steps gain little, and several short trainings find a better minimum than one long one."""
@@ -125,7 +126,7 @@ class StructureSearch:
     def _first_bent(self, linear: Structure, units: int | None, ridge: float | None) -> Structure:
         ridge = _FIRST_RIDGE if ridge is None else ridge
         # Spare units help training out of poor minima, and only a long record can afford them.
-        usual = 6 if self.sample.outputs.size / oversampling(self.sample) > SAMPLE_ROWS / 2 else 4
+        usual = 6 if self.sample.outputs.size / oversampling(self.sample) > SAMPLE_ROWS / 2 else _FEW_UNITS
         return replace(linear, units=units or usual, kinds=_MIXED, ridge=ridge)
 
     def bend(self, linear: Structure, states: int | None, units: int | None, ridge: float | None) -> bool:
@@ -144,12 +145,24 @@ class StructureSearch:
         def vary(**change: object) -> bool:
             leader = self.ranked()[0]
             changed = replace(leader.structure, **change)  # type: ignore[arg-type]
-            return self._can_afford(changed) and self.best(changed).rank < leader.rank
+            if self._can_afford(changed):
+                self.best(changed)
+            return self.ranked()[0] is not leader
 
         if self.sample.inputs:
             vary(affine=True)
+        if states is None:  # a poor minimum may have hidden that fewer states do as well
+            for order in reversed([order for order in orders if order < self.ranked()[0].structure.states][-2:]):
+                vary(states=order)
         for kinds in (POWERS, (RAMP,), (TANH,)):
             vary(kinds=kinds)
+        powers = [c for c in self.ranked() if c.is_polynomial]
+        if powers and (states, units) == (None, None):
+            # Sampling blurs a polynomial plant. Other units absorb that, while powers need one more state.
+            near = powers[0].structure
+            larger = replace(near, states=near.states + 1, units=_FEW_UNITS, affine=False)
+            for _ in range(_STARTS * self._can_afford(larger)):
+                self._train(larger)
         if units is None:
             while not self.ranked()[0].is_polynomial and vary(units=2 * self.ranked()[0].structure.units):
                 pass
@@ -166,8 +179,12 @@ class StructureSearch:
                 self._train(structure)
 
     def ranked(self) -> list[Candidate]:
-        """The networks with units, the best first."""
+        """The networks with units, the best first.
+
+        Powers that only fit roughly are left out, as they blow up a little beyond the training rows.
+        """
         bent = [c for structure, found in self.tried.items() if structure.units for c in found]
+        bent = [c for c in bent if c.structure.kinds != POWERS or c.is_polynomial]
         bent.sort(key=lambda candidate: candidate.rank)
         return [c for c in bent if c.structure.kinds == POWERS] if bent[0].structure.kinds == POWERS else bent
 

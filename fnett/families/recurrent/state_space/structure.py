@@ -1,5 +1,6 @@
 """What the search varies in a state-space network, and how it ranks the trained ones."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -9,6 +10,8 @@ from fnett.families.recurrent.state_space.units import POWERS
 _STATE_COST = (0.02, 0.08)
 """The share of the expected squared error that each state must save: in a linear model, and in a network,
 whose spare states do harm far from the training rows."""
+_STATE_CHANCE = 3.0
+"""Over the root of the count of independent errors: what a spare state saves on a short record by luck."""
 _POLYNOMIAL_ERROR, _POLYNOMIAL_CREDIT = 1e-4, 0.15
 """If powers fit within 1%, the plant is likely a polynomial. Only they follow that beyond the training rows,
 so they win a close call."""
@@ -57,5 +60,6 @@ class Candidate:
     @property
     def rank(self) -> float:
         """Among candidates of its own sort, linear or not. The least is the best."""
-        rank = self.criterion + _STATE_COST[bool(self.structure.units)] * self.structure.states
+        chance = _STATE_CHANCE / math.sqrt(self.training.count) if self.structure.units else 0.0
+        rank = self.criterion + max(_STATE_COST[bool(self.structure.units)], chance) * self.structure.states
         return rank - _POLYNOMIAL_CREDIT * self.is_polynomial
