@@ -12,7 +12,7 @@ from fnett.families.recurrent.validation import warm_rows
 _GUESSES = 8
 """Starting states to try. One is enough for a linear model, whose filter has no wrong branch."""
 _REACH = 2.0
-"""A power turns into a straight line at this many times its largest argument in training."""
+"""A power stays level beyond this many times its largest argument in training, so that no run blows up."""
 _NOISE_RATIOS = (1e-2, 1.0, 1e2, 1e4, 1e6)
 """Of a state's noise, in its usual steps, to an output's. They span filters that all but ignore a
 measurement and filters that follow it at once."""

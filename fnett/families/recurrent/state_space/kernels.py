@@ -35,7 +35,7 @@ def _evaluate(mixing: Floats, hidden: Floats, shapes: Floats, v: Floats, slopes:
         else:
             near = min(max(z, -reach), reach)
             value, slope = (near * near / 2, near) if kind == SQUARE else (near**3 / 6, near * near / 2)
-            value += slope * (z - near)
+            slope *= z == near
         v[width + h], slopes[h] = value, slope
     for i in range(len(out)):
         total = 0.0

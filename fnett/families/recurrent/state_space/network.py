@@ -24,7 +24,7 @@ class StateNetwork(Stored):
     hidden: Floats
     """W: (units, len(v))."""
     shapes: Floats
-    """(units, 2): each unit's kind, and the size of z beyond which a power goes on as a straight line."""
+    """(units, 2): each unit's kind, and the size of z beyond which a power stays level."""
     limits: Floats
     """(outputs, 2): each output's lowest and highest value."""
     delays: tuple[int, ...]

@@ -36,7 +36,8 @@ LONG_RUN = 1500
 """The search trains on no longer runs, as their error is too rugged to start on."""
 _ORDERS = (1, 2, 3, 4, 6, 8, 12)
 _MIXED = (RAMP, TANH)
-_FEW_UNITS = 4
+_BOUNDED = (TANH,)
+"""For running sums, which keep every error that an unbounded unit makes beyond the training rows."""
 _FIRST_RIDGE = 2.0
 _LINEAR_STEPS, _BENT_STEPS, _FOLD_STEPS = 15, 45, 15
 """More steps gain little, and several short trainings find a better minimum than one long one."""
@@ -102,9 +103,12 @@ class StructureSearch:
         free = small if units == 0 else self._first_bent(small, None, None)
         # With states to spare, the linear start may hold a second slow pole, which training keeps.
         orders = [order for order in (small.states - 1, small.states) if order >= len(smooth)]
-        summing = self._climb(replace(free, integrated=smooth), orders)
-        lost = self.best(summing).criterion - self.best(free).criterion
-        return smooth if lost < _SUM_ALLOWANCE else ()
+        summing = self._climb(replace(free, integrated=smooth, kinds=_BOUNDED if free.units else ()), orders)
+        bar = self.best(free).criterion + _SUM_ALLOWANCE
+        if self.best(summing).criterion >= bar and summing.units:  # missing a sum costs more than a retry
+            for order in orders:
+                self._train(replace(summing, states=order))
+        return smooth if any(self.best(replace(summing, states=n)).criterion < bar for n in orders) else ()
 
     def _drifts(self, small: Structure, units: int | None) -> bool:
         """Whether a small model's errors are largely slow, and a few units do not explain them away."""
@@ -126,8 +130,10 @@ class StructureSearch:
     def _first_bent(self, linear: Structure, units: int | None, ridge: float | None) -> Structure:
         ridge = _FIRST_RIDGE if ridge is None else ridge
         # Spare units help training out of poor minima, and only a long record can afford them.
-        usual = 6 if self.sample.outputs.size / oversampling(self.sample) > SAMPLE_ROWS / 2 else _FEW_UNITS
-        return replace(linear, units=units or usual, kinds=_MIXED, ridge=ridge)
+        usual = 6 if self.sample.outputs.size / oversampling(self.sample) > SAMPLE_ROWS / 2 else 4
+        return replace(
+            linear, units=units or usual, kinds=_BOUNDED if linear.integrated else _MIXED, ridge=ridge
+        )
 
     def bend(self, linear: Structure, states: int | None, units: int | None, ridge: float | None) -> bool:
         """Search for whichever of these is None. False if no network promises more than the linear model."""
@@ -152,17 +158,12 @@ class StructureSearch:
         if self.sample.inputs:
             vary(affine=True)
         if states is None:  # a poor minimum may have hidden that fewer states do as well
-            for order in reversed([order for order in orders if order < self.ranked()[0].structure.states][-2:]):
+            for order in reversed(
+                [order for order in orders if order < self.ranked()[0].structure.states][-2:]
+            ):
                 vary(states=order)
-        for kinds in (POWERS, (RAMP,), (TANH,)):
+        for kinds in () if linear.integrated else (POWERS, (RAMP,), (TANH,)):
             vary(kinds=kinds)
-        powers = [c for c in self.ranked() if c.is_polynomial]
-        if powers and (states, units) == (None, None):
-            # Sampling blurs a polynomial plant. Other units absorb that, while powers need one more state.
-            near = powers[0].structure
-            larger = replace(near, states=near.states + 1, units=_FEW_UNITS, affine=False)
-            for _ in range(_STARTS * self._can_afford(larger)):
-                self._train(larger)
         if units is None:
             while not self.ranked()[0].is_polynomial and vary(units=2 * self.ranked()[0].structure.units):
                 pass
@@ -186,7 +187,7 @@ class StructureSearch:
         bent = [c for structure, found in self.tried.items() if structure.units for c in found]
         bent = [c for c in bent if c.structure.kinds != POWERS or c.is_polynomial]
         bent.sort(key=lambda candidate: candidate.rank)
-        return [c for c in bent if c.structure.kinds == POWERS] if bent[0].structure.kinds == POWERS else bent
+        return [c for c in bent if c.is_polynomial] if bent[0].is_polynomial else bent
 
     def best(self, structure: Structure) -> Candidate:
         if structure not in self.tried:

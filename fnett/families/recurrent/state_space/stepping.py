@@ -112,7 +112,8 @@ static void evaluate(int n, double *v, double *slopes, double *out) {
         } else {
             const double inside = clip(z, -reach, reach);
             slopes[h] = kind == SQUARE ? inside : inside * inside / 2;
-            value = slopes[h] * (inside / (kind == SQUARE ? 2 : 3) + z - inside);
+            value = slopes[h] * inside / (kind == SQUARE ? 2 : 3);
+            slopes[h] *= z == inside;
         }
         v[WIDTH + h] = value;
     }

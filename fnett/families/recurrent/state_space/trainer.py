@@ -191,7 +191,10 @@ def _on_all_rows(
             )
             candidates = list({id(c): c for c in map(heard, each(grown, jobs))}.values())
     if len(scaled) > len(search.sample):
-        candidates = retrained(_FINAL_ROWS, LONG_RUN, _FINAL_STEPS)
+        # So many rows tell good networks from poor ones, which a short record cannot.
+        candidates = _near_best(retrained(_FINAL_ROWS, LONG_RUN, _FINAL_STEPS), _NEAR_BEST[0])
+        candidates.sort(key=lambda candidate: candidate.rank)
+        return candidates[: max(len(candidates) // 2, _FEWEST_NETWORKS)]
     return sorted(candidates, key=lambda candidate: candidate.rank)
 
 
