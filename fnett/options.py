@@ -9,6 +9,16 @@ from pydantic import BaseModel, ConfigDict, GetCoreSchemaHandler, ValidationInfo
 from pydantic_core import CoreSchema, core_schema
 
 
+def _add_help(schema: dict[str, Any], model: type[BaseModel]) -> None:
+    """What `use_attribute_docstrings` does, but on demand: at import it slows each command by a quarter."""
+    from pydantic._internal._docs_extraction import extract_docstrings_from_cls
+
+    for owner in reversed(model.__mro__):
+        if issubclass(owner, Options):
+            for name, text in extract_docstrings_from_cls(owner, use_inspect=True).items():
+                schema["properties"].get(name, {})["description"] = text
+
+
 class Options(BaseModel):
     """Settings declared once: each field has its default, its range and, as a docstring, its help.
 
@@ -20,7 +30,7 @@ class Options(BaseModel):
         extra="forbid",
         allow_inf_nan=False,
         coerce_numbers_to_str=True,
-        use_attribute_docstrings=True,
+        json_schema_extra=_add_help,
         validate_by_name=True,
         defer_build=True,
     )

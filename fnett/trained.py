@@ -8,8 +8,6 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from fnett.arrays import Floats
-from fnett.control.plant import Plant
-from fnett.control.simulation import Row, Simulation
 from fnett.data.reading.reader import ReadOptions, read_for_model
 from fnett.data.table import Table
 from fnett.errors import InputError
@@ -21,13 +19,14 @@ from fnett.interfaces.dynamic import Dynamic
 from fnett.interfaces.fuzzy_map import FuzzyMap
 from fnett.interfaces.model import Exhibit
 from fnett.tasks.contract import PredictOptions
-from fnett.tasks.identify import IdentifyTask
 from fnett.tasks.tabular import TabularTask
 
 if TYPE_CHECKING:
     from scipy.signal import StateSpace
 
     from fnett.control.following import Following
+    from fnett.control.plant import Plant
+    from fnett.control.simulation import Row, Simulation
     from fnett.inversion import Inversion
 
 Rows = pd.DataFrame | str | Path
@@ -105,7 +104,7 @@ class TrainedModel:
             raise InputError(f"a fuzzy model needs the value to fix, as in --fix {min(bare)}=CELL")
         return invert(task, model, targets, cells, bounds, case, **search)
 
-    def start(self, history: Rows | Mapping[str, Any] | Floats | None = None, **reading: Any) -> Simulation:
+    def start(self, history: Rows | Mapping[str, Any] | Floats | None = None, **reading: Any) -> "Simulation":
         """A running simulation of an identify model, whose state these measured rows set.
 
         An array has a column for each input and then for each target.
@@ -115,12 +114,12 @@ class TrainedModel:
             history = pd.DataFrame(history, columns=columns)
         return self._plant("start").start(None if history is None else self.table(history, **reading))
 
-    def equilibrium(self, inputs: Row | None = None, outputs: Row | None = None) -> dict[str, float]:
+    def equilibrium(self, inputs: "Row | None" = None, outputs: "Row | None" = None) -> dict[str, float]:
         """The outputs at which an identify model rests under constant inputs. Arguments as in `linearize`."""
         return self._plant("equilibrium").equilibrium(inputs, outputs)
 
     def linearize(
-        self, inputs: Row | None = None, outputs: Row | None = None, *, tolerance: float | None = None
+        self, inputs: "Row | None" = None, outputs: "Row | None" = None, *, tolerance: float | None = None
     ) -> "StateSpace":
         """The discrete linear system for small changes around the equilibrium of these inputs.
 
@@ -141,7 +140,9 @@ class TrainedModel:
         """What `fnett invert --follow` finds: the `table` with its inputs, and whether it `reached`."""
         return self._plant("--follow").follow(self.table(rows, **reading), bounds or {}, tolerance)
 
-    def _plant(self, wanted: str) -> Plant:
+    def _plant(self, wanted: str) -> "Plant":
+        from fnett.tasks.identify import IdentifyTask
+
         task, model = self.saved.task, self.saved.model
         if not (isinstance(task, IdentifyTask) and isinstance(model, Dynamic)):
             raise InputError(f"{wanted} needs a model of the identify task, not of {task.name}")

@@ -30,9 +30,9 @@ def assert_as_stored(frame, path):
     pd.testing.assert_frame_equal(now[then.columns], then, rtol=1e-5, atol=1e-7, check_dtype=False)
 
 
-@pytest.mark.skip(reason="format 2 is stored once its models are settled")
-def test_the_current_format_has_a_folder_for_each_task():
-    assert sorted(path.name for path in CURRENT.iterdir()) == sorted(registry.TASKS)
+@pytest.mark.parametrize("task", registry.TASKS)
+def test_the_current_format_has_models_of_each_task(task):
+    assert any(CURRENT.glob(f"{task}/runs/*/model.npz"))
 
 
 @pytest.mark.parametrize(
@@ -52,15 +52,38 @@ def store_current_format():
     trainers = {
         "fuzzy": [{"use": "fuzzy-lm", "propagation": way} | small for way in ("interval", "exact", "direct")]
         + [{"use": name} | small for name in ("bcrisp", "bafuzzy", "befuzzy", "vertex")]
-        + [{"use": "agcrisp", "nodes": "polynomial"} | small, {"use": "fuzzy-linear", "cuts": 3}],
-        "classify": ["sugeno", {"use": "sugeno-gd", "sets": 2, "epochs": 5}, "lda"],
-        "regress": [{"use": "sugeno", "rules": 3}, {"use": "sugeno-gd", "sets": 2, "epochs": 5}],
+        + [{"use": "agcrisp", "nodes": "polynomial"} | small, {"use": "fuzzy-linear", "cuts": 3}]
+        + [{"use": name, "cuts": 3} for name in ("centre-range", "constant")]
+        + [{"use": "fuzzy-lm", "label": "default", "cuts": 3}]
+        + [
+            {
+                "use": "formula",
+                "equations": {"y": "k * z + x / 9"},
+                "constants": {"k": "tri(0.9, 1, 1.2)"},
+                "cuts": 3,
+            }
+        ]
+        + [
+            {
+                "use": "rule-base",
+                "rules": ["IF z is low THEN y is low", "IF z is high THEN y is high"],
+                "cuts": 3,
+            }
+        ],
+        "classify": ["sugeno", {"use": "sugeno-gd", "sets": 2, "epochs": 5}, "lda", "rules", "constant"],
+        "regress": [
+            {"use": "sugeno", "rules": 3},
+            {"use": "sugeno-gd", "sets": 2, "epochs": 5},
+            {"use": "rules", "rules": 4},
+            "linear",
+        ],
         "cluster": ["psom", {"use": "som", "shape": [2, 3], "topology": "hexagonal"}],
         "decode": ["psom", {"use": "som", "epochs": 20}, "majority-logic"],
         "identify": [
             {"use": "narx", "lags": 2, "units": 2, "networks": 2},
             {"use": "esn", "units": 12},
             "arx",
+            {"use": "state-space", "states": 2, "units": 2, "networks": 3},
         ]
         + [
             {"use": name, "lags": 2, "units": 2, "epochs": 5}
@@ -72,12 +95,18 @@ def store_current_format():
         (folder / "expected").mkdir(parents=True)
         spec = samples.spec(task, name=task, trainers=trainers[task])
         if task == "fuzzy":
-            spec["data"]["variables"] = {"y": {"range": [-1, 5], "labels": ["low", "high"]}}
+            spec["data"]["variables"] = {name: {"range": [-1, 5], "labels": ["low", "high"]} for name in "yz"}
         if task == "decode":
             spec["data"]["generator"]["messages"] = 20
-        api.run(spec, data=None if task == "decode" else samples.table(task), out=folder, jobs=1)
-        (folder / ".lock").unlink(missing_ok=True)
-        samples.table(task).head(50 if task == "identify" else 10).to_csv(folder / "rows.csv", index=False)
+        rows = samples.table(task)
+        if task in ("classify", "regress"):  # a category and gaps, so that the encoder is stored too
+            rows = rows.assign(
+                side=rows.x.gt(0).map({True: "right", False: "left"}), z=rows.z.mask(rows.index % 9 == 0)
+            )
+        api.run(spec, data=None if task == "decode" else rows, out=folder, jobs=1)
+        for own in folder.glob(".fnett-*"):
+            own.unlink()
+        rows.head(50 if task == "identify" else 10).to_csv(folder / "rows.csv", index=False)
         (folder / "expected" / "compare.csv").write_text(frame_csv(api.compare(folder)), encoding="utf-8")
         for model in folder.glob("runs/*/model.npz"):
             for command, frame in outputs(folder, model.parent.name).items():
