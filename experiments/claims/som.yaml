@@ -17,8 +17,12 @@ claims:
         change: {from-14: {min_share: 0}}
     checks:
       - what: share of 100 seeds that end with 7 units, from 14
-        of: {spec: fh-cdma-pruning.yaml, trainer: from-14, column: units, equals: 7, summary: mean}
+        of: &seven {spec: fh-cdma-pruning.yaml, trainer: from-14, column: units, equals: 7, summary: mean}
         at_least: 0.99
+        tolerance: 1.05
+      - what: the same, judged as "usually"
+        of: *seven
+        at_least: 0.8
         tolerance: 1.05
       - what: share that lose no message, from 14
         of: {spec: fh-cdma-pruning.yaml, trainer: from-14, column: messages_lost, equals: 0, summary: mean}
