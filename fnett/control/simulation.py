@@ -79,8 +79,7 @@ class Simulation:
         self._latest: tuple[Any, list[float]] | None = None
         self._offsets = scaler.offset.tolist()
         self._divisors = np.where(scaler.low < scaler.high, scaler.scale, np.inf).tolist()
-        self._output_offset = self._offsets[model.inputs :]
-        self._output_scale = scaler.scale[model.inputs :].tolist()
+        self._output_offset, self._output_scale = scaler.offset[model.inputs :], scaler.scale[model.inputs :]
         self._unmeasured = [math.nan] * model.outputs
 
     @classmethod
@@ -124,5 +123,5 @@ class Simulation:
         # For one row, Python's arithmetic is quicker than numpy's.
         signals = map(operator.truediv, map(operator.sub, features + known, self._offsets), self._divisors)
         self._state, predicted = self._stepper.advance(state, np.array([list(signals)]))
-        spreads = map(operator.mul, predicted.tolist()[0], self._output_scale)
-        return np.array(list(map(operator.add, spreads, self._output_offset)))
+        outputs: Floats = predicted[0] * self._output_scale + self._output_offset
+        return outputs
