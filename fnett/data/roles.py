@@ -74,6 +74,8 @@ def holds_text(table: Table, name: str) -> bool:
     """Whether a column has words and not numbers. A few words among many numbers are typing errors."""
     if table.is_numeric(name):
         return False
+    if table.is_categorical(name):
+        return True
     counts = _counts(table, name)
     words = counts[np.array([not re.fullmatch(_NUMERAL, text) for text in counts.index], dtype=bool)]
     if len(counts) <= _FEW_VALUES and len(words) and words.min() >= max(3, counts.sum() / 50):

@@ -28,6 +28,7 @@ NOISE = RNG.normal(size=ROWS).round(3)
         ("logged", 1.7e9 + np.cumsum(RNG.uniform(1, 9, ROWS)), Role.CLOCK),
         ("file", ["ant/1.png", "bee/1.JPG"] * (ROWS // 2), Role.IDENTIFIER),
         ("colour", ["1. White"] * (ROWS - 1) + ["2. Black"], Role.CATEGORY),
+        ("grade", pd.Categorical(["1", "2", "3"] * (ROWS // 3)), Role.CATEGORY),
         ("notes", [""] * ROWS, Role.EMPTY),
         ("ok", ["True", "False"] * (ROWS // 2), Role.CATEGORY),
         ("children", ["1", "2", "3+"] * (ROWS // 3), Role.CATEGORY),

@@ -123,6 +123,16 @@ def test_a_motor_with_friction_is_a_running_sum_and_so_runs_far_beyond_its_train
     assert nrmse(result.model, motor(0.7 * held_steps(rng, 2000) + 0.2)) < 0.05
 
 
+def test_a_slow_tank_is_no_running_sum(rng):
+    u, y = np.repeat(rng.uniform(0.2, 2, 30), 10), [1.0]
+    for flow in u[:-1]:
+        y.append(y[-1] + 0.2 * (flow - y[-1] ** 0.5))
+    train, test = train_and_test(u, np.array(y), 210, 0.01, rng)
+    result = fit(StateSpace(), train)
+    assert "integrates" not in result.chosen
+    assert nrmse(result.model, test) < 0.05
+
+
 @pytest.mark.parametrize("trainer", [StateSpace(units=0), Arx(), Narx(networks=1)], ids=lambda t: t.name)
 def test_an_unstable_plant_is_found_from_a_record_under_control(rng, trainer):
     u, y = rng.normal(size=200), np.zeros(200)

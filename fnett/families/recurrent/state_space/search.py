@@ -104,6 +104,11 @@ class StructureSearch:
         # With states to spare, the linear start may hold a second slow pole, which training keeps.
         orders = [order for order in (small.states - 1, small.states) if order >= len(smooth)]
         summing = self._climb(replace(free, integrated=smooth, kinds=_BOUNDED if free.units else ()), orders)
+        if free.units and self.sample.typical_length < LONG_RUN:
+            # On a short record, a slow nonlinear plant with fewer states can pass for a sum.
+            smaller = (self.best(replace(free, states=n)) for n in range(len(self.limits), summing.states))
+            if any(other.rank < self.best(summing).rank and other.training.forgets for other in smaller):
+                return ()
         bar = self.best(free).criterion + _SUM_ALLOWANCE
         if self.best(summing).criterion >= bar and summing.units:  # missing a sum costs more than a retry
             for order in orders:

@@ -33,6 +33,8 @@ _READOUT_STEPS = 4
 """Spent on what new units add, while their directions are held. Else the ridge shrinks those to zero."""
 _UNIT_COST = 16.0
 """Beyond that of its weights. A unit that fits a little better often does harm far from the training rows."""
+_NUDGE, _FORGOTTEN = 0.1, 0.01
+"""A small change of a state, whose variance is 1, and the share of it that counts as gone."""
 _EXACT = 1e-12
 """A mean squared error below this is rounding, and earns no larger model."""
 _PATIENCE, _TOLERANCE, _LEAST_GAIN = 5, 0.01, 8.0
@@ -125,6 +127,12 @@ class Shooting:
     def error(self) -> float:
         """The mean squared error."""
         return mean_square(self.errors)
+
+    @property
+    def forgets(self) -> bool:
+        """Whether a change in the starting state has died away by the last row, as it never does in a sum."""
+        moved = self._run(self.network, self.starts + _NUDGE)[0]
+        return bool(np.abs(moved[-1] - self.path[-1]).max() < _NUDGE * _FORGOTTEN)
 
     def _run(self, network: StateNetwork, starts: Floats) -> tuple[Floats, Floats]:
         self.work.done += len(self.segments.signals) * (network.mixing.size + network.hidden.size)
