@@ -20,14 +20,17 @@ def _announce() -> None:
     log.info("Compiling numerical loops. This takes a few seconds, once for each install.")
 
 
-def kernel(signature: str) -> Callable[[Function], Function]:
+def kernel(signature: str, *, inline: bool = False) -> Callable[[Function], Function]:
     """Compile at import for one signature, such as `"f8(f8[:, ::1], i8)"`, and cache the code on disk.
 
     The cache misses edits to a callee in another file, so a kernel calls only kernels of its own file.
+    `inline` is for a short loop that other kernels call for each row, where passing arrays would cost more.
     """
 
     def compile_function(function: Function) -> Function:
-        jit = functools.partial(numba.njit, signature, fastmath=_FAST_MATH, nogil=True, error_model="numpy")
+        jit = functools.partial(
+            numba.njit, signature, fastmath=_FAST_MATH, nogil=True, error_model="numpy", forceinline=inline
+        )
         with event.install_timer("numba:compile", lambda _seconds: _announce()):
             try:
                 return cast(Function, jit(cache=True)(function))

@@ -34,20 +34,19 @@ def levenberg_marquardt(
     """
 
     def penalised(x: Floats) -> float:
-        return loss(x) + float(np.sum(ridge * x * x))
+        return loss(x) + float(x @ (ridge * x))
 
     x, value = start, penalised(start)
-    diagonal = np.diag_indices(len(x))
     other_sides_tried = False
     while True:
         yield Point(x, value)
         curvature, slope = normal_equations(x)
         slope = slope + ridge * x
-        unit = float(np.mean(curvature[diagonal])) or 1.0
+        unit = float(curvature.trace()) / len(x) or 1.0
         growth, first_damping, new_value, gain = 2.0, damping, value, 0.0
         while damping <= _MOST_DAMPING:
             system = curvature.copy(order="F")
-            system[diagonal] += ridge + damping * unit
+            system.T.reshape(-1)[:: len(x) + 1] += ridge + damping * unit
             for trial in _trials(x, system, slope, lower, kinks):
                 if (trial_value := penalised(trial)) < new_value:
                     step = trial - x

@@ -15,7 +15,7 @@ _cores: ContextVar[int] = ContextVar("cores", default=1)
 
 @contextmanager
 def using_cores(count: int) -> Iterator[None]:
-    """Let `each` use this many threads. Whoever calls `fit` decides, as it knows what else runs."""
+    """Let `each` use this many cores. Whoever calls `fit` decides, as it knows what else runs."""
     token = _cores.set(count)
     try:
         yield
@@ -29,8 +29,9 @@ def each(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[
     They are the same at any count of cores if the calls share nothing that changes. So give each item a
     generator of its own from `rng.spawn`, and call `on_step` in the loop over the results.
     """
-    items = list(items)
-    threads = min(_cores.get(), len(items))
+    items, cores = list(items), _cores.get()
+    # Three items on two cores take half as long again as one if they share the cores, and twice if one waits.
+    threads = len(items) if len(items) < 2 * cores else cores
     if threads < 2:
         yield from map(function, items)
         return

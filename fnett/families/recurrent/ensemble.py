@@ -1,8 +1,7 @@
 """What models that average several networks share."""
 
-import functools
 from abc import abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -18,18 +17,12 @@ def consensus(predictions: Floats) -> tuple[Floats, Floats]:
 
     Each prediction is first clipped to within twice that distance of the median.
     """
-    shape = predictions.shape
-    found = np.empty((2, predictions.size // shape[0]))
-    _robust_mean()(np.ascontiguousarray(predictions).reshape(shape[0], found.shape[1]), found)
-    return found[0].reshape(shape[1:]), found[1].reshape(shape[1:])
-
-
-@functools.cache
-def _robust_mean() -> Callable[[Floats, Floats], None]:
-    """The kernel, imported once, as an import statement costs a good part of one step of a model."""
     from fnett.families.recurrent.kernels import robust_mean
 
-    return robust_mean
+    count, *shape = predictions.shape
+    found = np.empty((2, predictions.size // count, 1))
+    robust_mean(np.ascontiguousarray(predictions).reshape(count, *found.shape[1:]), found)
+    return found[0].reshape(shape), found[1].reshape(shape)
 
 
 C_CONSENSUS = f"""
@@ -67,15 +60,28 @@ class Ensemble(Dynamic):
     held_out_rmse: tuple[float, ...] = ()
     """In free run and original units: of the first network alone, and of several together."""
 
+    @property
+    def parts(self) -> tuple[Any, ...]:
+        """All networks that a run needs."""
+        return self.networks
+
+    @property
+    def total_weights(self) -> int:
+        return sum(len(network.weights) for network in self.parts)
+
+    @property
+    def memory(self) -> int:
+        return int(max(network.memory for network in self.parts))
+
     @abstractmethod
     def run_each(self, scaled: Records, origins: Ints) -> Floats:
-        """What `run` gives, for each network: (networks, rows, outputs)."""
+        """What `run` gives, for each of the `parts`: (parts, rows, outputs)."""
 
     def run(self, scaled: Records, origins: Ints) -> Floats:
         return consensus(self.run_each(scaled, origins))[0]
 
     def disagreement(self, scaled: Records, origins: Ints) -> Floats:
-        return consensus(self.run_each(scaled, origins))[1]
+        return consensus(self.run_each(scaled, origins)[: len(self.networks)])[1]
 
     def within(self, warmup: int) -> Self:
         """Without the networks that need a longer warm-up, unless all do."""

@@ -7,7 +7,7 @@ from fnett.families.recurrent.lags import Lags
 class NarxFixedFeedback(NarxClassic):
     """The paper's procedure: the feedback weights LW12 keep their random values, and the rest is trained.
 
-    NarxNetwork, starting weights and solver are those of `narx-classic`.
+    The network, its starting weights and the solver are those of `narx-classic`.
     """
 
     name = "narx-fixed-feedback"

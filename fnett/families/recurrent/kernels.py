@@ -36,21 +36,34 @@ def _median(values: Floats) -> float:
     return float(values[(len(values) - 1) // 2] + values[len(values) // 2]) / 2
 
 
-@kernel("void(f8[:, ::1], f8[:, ::1])")
+@kernel("void(f8[:, :, ::1], f8[:, :, ::1])")
 def robust_mean(predictions: Floats, found: Floats) -> None:
-    """For each column, found[0] and found[1] get what `ensemble.consensus` returns."""
-    count = len(predictions)
+    """From (networks, rows, outputs), fill found[0] and found[1] with what `ensemble.consensus` returns."""
+    count, rows, outputs = predictions.shape
     values, distances = np.empty(count), np.empty(count)
-    for column in range(predictions.shape[1]):
-        for n in range(count):
-            values[n] = predictions[n, column]
-        middle, total = _median(values), 0.0
-        for n in range(count):
-            distances[n] = abs(values[n] - middle)
-        spread = _median(distances)
-        for n in range(count):
-            total += min(max(values[n], middle - 2 * spread), middle + 2 * spread)
-        found[0, column], found[1, column] = total / count, spread
+    for row in range(rows):
+        for o in range(outputs):
+            for n in range(count):
+                values[n] = predictions[n, row, o]
+            middle, total = _median(values), 0.0
+            for n in range(count):
+                distances[n] = abs(values[n] - middle)
+            spread = _median(distances)
+            for n in range(count):
+                total += min(max(values[n], middle - 2 * spread), middle + 2 * spread)
+            found[0, row, o], found[1, row, o] = total / count, spread
+
+
+@kernel("void(f8[:, :, ::1], f8[::1], f8[:, :, ::1])")
+def tempered_mean(predictions: Floats, linear_error: Floats, found: Floats) -> None:
+    """`robust_mean`. With a `linear_error` for each output, the last predictions are a `Fallback`'s."""
+    last = len(predictions) - min(len(linear_error), 1)
+    robust_mean(predictions[:last], found)
+    for row in range(found.shape[1]):
+        for o in range(len(linear_error)):
+            mean, linear = found[0, row, o], predictions[last, row, o]
+            doubt = (found[1, row, o] + 1e-9 * abs(mean)) / linear_error[o] / 2  # at the ceiling all agree
+            found[0, row, o] = linear + (mean - linear) / (1 + doubt * doubt)
 
 
 @kernel(
@@ -145,8 +158,8 @@ def run_network(
 
 
 @kernel(
-    "void(f8[:, :, ::1], f8[:, :, ::1], i8[::1], i8[:, ::1], f8[:, :, ::1], f8[:, ::1], i8, f8[:, :, ::1],"
-    " f8[:, :, ::1])"
+    "void(f8[:, :, ::1], f8[:, :, ::1], i8[::1], i8[:, ::1], f8[:, :, ::1], f8[::1], f8[:, ::1], i8,"
+    " f8[:, :, ::1], f8[:, :, ::1])"
 )
 def advance_networks(
     hidden: Floats,
@@ -154,18 +167,21 @@ def advance_networks(
     ramps: Ints,
     lags: Ints,
     limits: Floats,
+    linear_error: Floats,
     signals: Floats,
     age: int,
     past: Floats,
-    predicted: Floats,
+    found: Floats,
 ) -> None:
     """Run a `narx_stepping.NarxStack` along `signals`, whose first row has `age` rows before it.
 
     past[n] is a ring of the rows that network n has seen, with its own outputs where none were measured.
+    `found` gets their `tempered_mean`.
     """
     units, outputs, length = hidden.shape[2], readout.shape[1], past.shape[1]
     inputs, width = signals.shape[1] - outputs, len(lags) + 1
     v, net, places = np.ones(width + units), np.empty(units), np.empty(len(lags), np.int64)
+    predicted = np.empty((len(hidden), len(signals), outputs))
     for row in range(len(signals)):
         now = (age + row) % length
         for j in range(len(lags)):
@@ -187,6 +203,7 @@ def advance_networks(
                     total += readout[n, o, j] * v[j]
                 predicted[n, row, o] = min(max(total, limits[n, o, 0]), limits[n, o, 1])
                 past[n, now, inputs + o] = predicted[n, row, o] if np.isnan(measured) else measured
+    tempered_mean(predicted, linear_error, found)
 
 
 @kernel("void(u4[:, ::1], f8[:, ::1], f8[:, ::1], f8, f8[::1], f8[::1])")

@@ -10,7 +10,7 @@ from pydantic import model_validator
 
 from fnett.arrays import Floats, Ints
 from fnett.data.records import Records, Runs
-from fnett.families.recurrent.ensemble import Ensemble, consensus
+from fnett.families.recurrent.ensemble import Ensemble
 from fnett.families.recurrent.lags import LONGEST_LAG
 from fnett.families.recurrent.narx_network import Fallback, NarxNetwork, count_weights, limits_array
 from fnett.families.recurrent.narx_stepping import NarxStack, NarxStepper, c_source
@@ -58,14 +58,6 @@ class NarxModel(Ensemble):
     def parameters(self) -> int:
         return sum(network.trained for network in self.parts)
 
-    @property
-    def total_weights(self) -> int:
-        return sum(len(network.weights) for network in self.parts)
-
-    @property
-    def memory(self) -> int:
-        return max(network.memory for network in self.parts)
-
     def for_warmup(self, warmup: int) -> Self:
         """Without the networks that look further back, unless all do: made-up lags can ruin a run."""
         model = self.within(warmup)
@@ -77,28 +69,32 @@ class NarxModel(Ensemble):
 
     def run_each(self, scaled: Records, origins: Ints) -> Floats:
         runs = Runs(np.arange(len(scaled)), origins)
-        return np.array([network.predict(scaled, runs) for network in self.networks])
+        return np.array([network.predict(scaled, runs) for network in self.parts])
 
     def run(self, scaled: Records, origins: Ints) -> Floats:
-        mean, spread = consensus(self.run_each(scaled, origins))
-        if self.fallback is None:
-            return mean
-        linear = self.fallback.network.predict(scaled, Runs(np.arange(len(scaled)), origins))
-        return self.fallback.temper(mean, spread, linear)
+        from fnett.families.recurrent.kernels import tempered_mean
+
+        found = np.empty((2, len(scaled), self.outputs))
+        tempered_mean(self.run_each(scaled, origins), self._linear_error, found)
+        return np.asarray(found[0])
 
     def stepper(self) -> NarxStepper:
-        return NarxStepper(self._stack, self.fallback)
+        return NarxStepper(self._stack)
+
+    @property
+    def _linear_error(self) -> Floats:
+        return np.array(self.fallback.error if self.fallback else (), float)
 
     @property
     def _stack(self) -> NarxStack:
-        return NarxStack.of(self.parts, self.inputs, self.outputs)
+        return NarxStack.of(self.parts, self._linear_error, self.inputs, self.outputs)
 
     @property
     def c_state(self) -> int:
         return 1 + math.prod(self._stack.past_shape)
 
     def c_core(self, names: Names) -> str:
-        return c_source(self._stack, self.fallback)
+        return c_source(self._stack)
 
     def describe(self, names: Sequence[str]) -> tuple[list[str], pd.DataFrame]:
         lines, tables = [], []

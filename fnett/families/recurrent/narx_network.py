@@ -108,7 +108,3 @@ class Fallback(Stored):
 
     network: NarxNetwork
     error: Floats
-
-    def temper(self, mean: Floats, spread: Floats, linear: Floats) -> Floats:
-        doubt = (spread + 1e-9 * np.abs(mean)) / self.error  # at the ceiling all agree
-        return linear + (mean - linear) / (1 + (doubt / 2) ** 2)

@@ -1,8 +1,10 @@
 """The search for NARX networks' lags, size and regularisation, judged by free runs on held-out rows."""
 
 import functools
-from collections.abc import Callable, Iterable, Sequence
+import itertools
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
@@ -19,15 +21,14 @@ from fnett.families.recurrent.saturation import saturation_limits
 from fnett.families.recurrent.training import SHORT_RUN, RunError, Work
 from fnett.families.recurrent.validation import ROUNDING, Fold, FoldErrors, affordable, score
 from fnett.interfaces.trainer import OnStep
+from fnett.numerics.threads import each
 
 _ORDERS = (1, 2, 3, 5, 8, 12)
-_SPACED = ((0, 1, 3, 7), (0, 1, 3, 7, 15), (0, 1, 4, 8, 13, 19))
-"""Where sampling is fast, lags far apart show a trend through the noise with few weights."""
 _FIRST_RIDGE = 2.0
 """A weight of a unit is expected to be about 0.7."""
 _MOST_WEIGHTS = 400
 """A step of training costs their square for each row."""
-_HOPELESS = 3.0
+_HOPELESS = 1.5
 """A design with this many times the leader's error on one fold is not trained on the others."""
 _PROGRESS = 0.97
 """A round of changes must cut the held-out error to this share to earn another round."""
@@ -47,10 +48,10 @@ class CrossValidated:
 
     all_errors: list[Floats] = field(default_factory=list)
 
-    def add(self, penalised: PenalisedNetwork, fold: Fold) -> None:
+    def add(self, penalised: PenalisedNetwork, all_errors: Floats, fold: Fold) -> None:
         self.networks.append(penalised)
-        self.all_errors.append(fold.all_errors(penalised.network))
-        self.errors.append(self.all_errors[-1][:, fold.held_out])
+        self.all_errors.append(all_errors)
+        self.errors.append(all_errors[:, fold.held_out])
         self.score = score(self.errors)
 
 
@@ -75,6 +76,11 @@ class NarxSearch:
         finished = [trial for trial in self.trials.values() if len(trial.networks) == len(self.folds)]
         return sorted((t for t in finished if linear != bool(t.design.units)), key=lambda trial: trial.score)
 
+    @property
+    def leader(self) -> CrossValidated:
+        """Among the networks with units."""
+        return self.ranked(linear=False)[0]
+
     def best_linear(self) -> CrossValidated:
         """The one with the fewest lags among those within 1% of the best."""
         trials = self.ranked(linear=True)
@@ -93,9 +99,8 @@ class NarxSearch:
             self.linear.fewest_lags(0.05), self.limits, self.first_units(self.sample), _FIRST_RIDGE
         )
         short = replace(first, lags=self.linear.window(2, 2, self.linear.delays))
-        for design in (NarxDesign(self.linear.fewest_lags(0.01), self.limits), short, first):
-            self._attempt(design)
-        return self.held_out([min(self.best_linear(), self.ranked(linear=False)[0], key=lambda t: t.score)])
+        self._attempt(first, short, NarxDesign(self.linear.fewest_lags(0.01), self.limits))
+        return self.held_out([min(self.best_linear(), self.leader, key=lambda t: t.score)])
 
     def held_out(self, trials: Sequence[CrossValidated]) -> FoldErrors:
         """Of the trials' networks together."""
@@ -110,31 +115,24 @@ class NarxSearch:
             units or self.first_units(self.sample),
             _FIRST_RIDGE if ridge is None else ridge,
         )
-        moves: list[Callable[[CrossValidated], NarxDesign]] = []
-        if self.sample.inputs:
-            light = _FIRST_RIDGE / 4 if ridge is None else ridge  # as fewer weights are free
-            moves += [lambda best: replace(best.design, linear_in="inputs", ridge=light)]
-            moves += [lambda best: replace(best.design, linear_in="outputs", ridge=light)]
-        if ridge is None:
-            moves += [lambda best: replace(best.design, ridge=best.design.ridge * 4)]
-            moves += [lambda best: replace(best.design, ridge=best.design.ridge / 4)]
-        if units is None:
-            moves += [lambda best: replace(best.design, units=round(best.design.units * 1.6))]
         if lags is None:
             self._climb(first)
-            moves += [self._narrower, self._wider]
         else:
-            self._attempt(NarxDesign(lags, self.limits))
-            self._attempt(first)
-        moves += [lambda best: replace(best.design, ramp_share=0.0)]
-        moves += [lambda best: replace(best.design, ramp_share=1.0)]
+            self._attempt(first, NarxDesign(lags, self.limits))
+
+        def vary(*changes: dict[str, Any]) -> None:
+            if self.work.done < _BUDGET:
+                self._attempt(*(replace(self.leader.design, **change) for change in changes))
 
         before = np.inf
-        while (now := self.ranked(linear=False)[0].score) < _PROGRESS * before:
-            before = now
-            for move in moves:
-                if self.work.done < _BUDGET:
-                    self._attempt(move(self.ranked(linear=False)[0]))
+        while self.leader.score < _PROGRESS * before:
+            before = self.leader.score
+            if ridge is None:
+                vary({"ridge": self.leader.design.ridge * 4}, {"ridge": self.leader.design.ridge / 4})
+            if units is None:
+                vary({"units": round(self.leader.design.units * 1.6)})
+            if lags is None:
+                vary({"lags": self._wider()})
         return "no better design" if self.work.done < _BUDGET else "search budget spent"
 
     def _climb(self, first: NarxDesign) -> None:
@@ -145,7 +143,7 @@ class NarxSearch:
             return [linear.window(order, order, delays) for order in _ORDERS]
 
         def linear_score(candidates: Iterable[Lags]) -> float:
-            return min(self._attempt(NarxDesign(lags, self.limits)) for lags in candidates)
+            return min(self._attempt(*(NarxDesign(lags, self.limits) for lags in candidates)))
 
         # Under a smooth input a long delay can look as good as none, so it has to earn its place.
         delays, short = linear.delays, tuple(min(delay, 1) for delay in linear.delays)
@@ -153,44 +151,50 @@ class NarxSearch:
             delays = short
         rungs = ladder(delays)
         linear_score(rungs)
-        scores = [self._attempt(replace(first, lags=lags)) for lags in rungs[:-1]]
-        if scores[-1] < _PROGRESS * min(scores[:-1]):
-            self._attempt(replace(first, lags=rungs[-1]))
-        self._attempt(replace(first, lags=linear.fewest_lags(0.05)))
-        nearest = dict(reversed(rungs[0].pairs))
-        for offsets in _SPACED:
-            pairs = linear.window(USUAL_MEMORY, USUAL_MEMORY, delays).pairs
-            spaced = Lags(tuple((signal, lag) for signal, lag in pairs if lag - nearest[signal] in offsets))
-            self._attempt(replace(first, lags=spaced))
+        scores = self._attempt(*(replace(first, lags=lags) for lags in rungs[:-1]))
+        further = [linear.fewest_lags(0.05), *rungs[-1:] * (scores[-1] < _PROGRESS * min(scores[:-1]))]
+        self._attempt(*(replace(first, lags=lags) for lags in further))
 
-    def _narrower(self, best: CrossValidated) -> NarxDesign:
-        penalised = best.networks[0]
-        error = RunError(penalised.network, self.sample, SHORT_RUN, self.work, self.folds[0].fitted)
-        return replace(best.design, lags=penalised.needed_lags(error))
-
-    def _wider(self, best: CrossValidated) -> NarxDesign:
-        near = {(signal, lag + shift) for signal, lag in best.design.lags.pairs for shift in (-1, 0, 1)}
-        longest = min(self.sample.typical_length // 3, max(best.design.lags.memory, USUAL_MEMORY))
+    def _wider(self) -> Lags:
+        lags = self.leader.design.lags
+        near = {(signal, lag + shift) for signal, lag in lags.pairs for shift in (-1, 0, 1)}
+        longest = min(self.sample.typical_length // 3, max(lags.memory, USUAL_MEMORY))
         pairs = {(s, lag) for s, lag in near if (s >= self.sample.inputs) <= lag <= longest}
-        return replace(best.design, lags=Lags(tuple(sorted(pairs.union(best.design.lags.pairs)))))
+        return Lags(tuple(sorted(pairs.union(lags.pairs))))
 
-    def _attempt(self, design: NarxDesign) -> float:
-        """The design's held-out error at its best horizon. One far behind the leader is given up early."""
-        if design in self.trials:
-            return self.trials[design].score
-        rivals = self.ranked(linear=not design.units)
-        size = count_weights(len(design.lags), design.units, self.sample.outputs.shape[1], bypass=True)
-        if rivals and size > _MOST_WEIGHTS:
-            return np.inf
-        stages = [CrossValidated(design, horizon) for horizon in self.steps_by_horizon]
-        for done, fold in enumerate(self.folds, 1):
-            penalised = PenalisedNetwork.start(design, self.sample, fold.fitted, self.rng)
-            for trial in stages:
-                error = RunError(penalised.network, self.sample, trial.horizon, self.work, fold.fitted)
-                penalised = penalised.trained(error, self.steps_by_horizon[trial.horizon])
-                trial.add(penalised, fold)
-            best = self.trials[design] = min(stages, key=lambda trial: trial.score)
-            self.on_step(loss=best.score**2, stage="search (held out)")
-            if rivals and best.score > _HOPELESS * score(rivals[0].errors[:done]):
-                break
-        return best.score
+    def _attempt(self, *designs: NarxDesign) -> list[float]:
+        """Each design's held-out error at its best horizon. One far behind on the first fold is given up."""
+        racing: dict[NarxDesign, list[CrossValidated]] = {}
+        for design in designs:
+            size = count_weights(len(design.lags), design.units, self.sample.outputs.shape[1], bypass=True)
+            has_rival = any(bool(other.units) == bool(design.units) for other in (*self.trials, *racing))
+            if design not in self.trials and (size <= _MOST_WEIGHTS or not has_rival):
+                racing[design] = [CrossValidated(design, horizon) for horizon in self.steps_by_horizon]
+        for folds in (self.folds[:1], self.folds[1:]):
+            jobs = list(itertools.product(racing, folds))
+            found = each(self._trained, zip(jobs, self.rng.spawn(len(jobs)), strict=True))
+            for (design, fold), (stages, work) in zip(jobs, found, strict=True):
+                for trial, stage in zip(racing[design], stages, strict=True):
+                    trial.add(*stage, fold)
+                self.trials[design] = min(racing[design], key=lambda trial: trial.score)
+                self.work.done += work.done
+                self.on_step(loss=self.trials[design].score ** 2, stage="search (held out)")
+            racing = {design: stages for design, stages in racing.items() if self._has_hope(design)}
+        return [self.trials[design].score if design in self.trials else np.inf for design in designs]
+
+    def _has_hope(self, design: NarxDesign) -> bool:
+        """Against the best design of its sort, linear or not, on the first fold."""
+        rivals = (t for other, t in self.trials.items() if bool(other.units) == bool(design.units))
+        return self.trials[design].score <= _HOPELESS * min(score(rival.errors[:1]) for rival in rivals)
+
+    def _trained(
+        self, job: tuple[tuple[NarxDesign, Fold], np.random.Generator]
+    ) -> tuple[list[tuple[PenalisedNetwork, Floats]], Work]:
+        """A network and its errors after each horizon's training."""
+        ((design, fold), rng), stages, work = job, [], Work()
+        penalised = PenalisedNetwork.start(design, self.sample, fold.fitted, rng)
+        for horizon, steps in self.steps_by_horizon.items():
+            error = RunError(penalised.network, self.sample, horizon, work, fold.fitted)
+            penalised = penalised.trained(error, steps)
+            stages.append((penalised, fold.all_errors(penalised.network)))
+        return stages, work

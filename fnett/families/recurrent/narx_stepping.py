@@ -1,5 +1,6 @@
 """NARX networks run row by row with an explicit state, in Python and in C."""
 
+import functools
 from collections.abc import Sequence
 from typing import NamedTuple, Self
 
@@ -7,9 +8,9 @@ import numpy as np
 
 from fnett import c99
 from fnett.arrays import Floats, Ints
-from fnett.families.recurrent.ensemble import C_CONSENSUS, consensus
+from fnett.families.recurrent.ensemble import C_CONSENSUS
 from fnett.families.recurrent.lags import Lags
-from fnett.families.recurrent.narx_network import Fallback, NarxNetwork, limits_array
+from fnett.families.recurrent.narx_network import NarxNetwork, limits_array
 
 
 class NarxStack(NamedTuple):
@@ -22,10 +23,12 @@ class NarxStack(NamedTuple):
     ramps: Ints
     lags: Ints
     limits: Floats
+    linear_error: Floats
+    """That of a `Fallback`, which is then the last network. Else it is empty."""
     inputs: int
 
     @classmethod
-    def of(cls, networks: Sequence[NarxNetwork], inputs: int, outputs: int) -> Self:
+    def of(cls, networks: Sequence[NarxNetwork], linear_error: Floats, inputs: int, outputs: int) -> Self:
         pairs = sorted({pair for network in networks for pair in network.pairs})
         width, units = 1 + len(pairs), max(network.units for network in networks)
         weights = np.zeros((len(networks), width + units, outputs + units))
@@ -41,6 +44,7 @@ class NarxStack(NamedTuple):
             np.array([network.ramps for network in networks]),
             Lags(tuple(pairs)).array,
             np.array([limits_array(network.limits, outputs) for network in networks]),
+            linear_error,
             inputs,
         )
 
@@ -51,12 +55,13 @@ class NarxStack(NamedTuple):
 
 
 class NarxStepper:
-    """The state is the rows that each network keeps, and how many have passed. A fallback is stacked last."""
+    """The state is the rows that each network keeps, and how many have passed."""
 
-    def __init__(self, stack: NarxStack, fallback: Fallback | None) -> None:
+    def __init__(self, stack: NarxStack) -> None:
         from fnett.families.recurrent.kernels import advance_networks
 
-        self.stack, self.fallback, self._kernel = stack, fallback, advance_networks
+        self.stack, self._outputs = stack, stack.limits.shape[1]
+        self._kernel = functools.partial(advance_networks, *stack[:6])
 
     def start(self, history: Floats) -> tuple[Floats, int]:
         recent = np.array(history[-self.stack.past_shape[1] :], float, order="C")
@@ -64,23 +69,21 @@ class NarxStepper:
 
     def advance(self, state: tuple[Floats, int], signals: Floats) -> tuple[tuple[Floats, int], Floats]:
         past, age = state[0].copy(), state[1]
-        each = np.empty((len(past), len(signals), self.stack.limits.shape[1]))
-        self._kernel(*self.stack[:5], signals, age, past, each)
-        outputs = (
-            self.fallback.temper(*consensus(each[:-1]), each[-1]) if self.fallback else consensus(each)[0]
-        )
-        return (past, age + len(signals)), outputs
+        found = np.empty((2, len(signals), self._outputs))
+        self._kernel(signals, age, past, found)
+        return (past, age + len(signals)), found[0]
 
 
-def c_source(stack: NarxStack, fallback: Fallback | None) -> str:
+def c_source(stack: NarxStack) -> str:
     """The state is the count of rows so far, up to LENGTH - 1, then each network's rows, the newest first."""
     (parts, length, _), outputs = stack.past_shape, stack.limits.shape[1]
+    networks = parts - bool(stack.linear_error.size)
     sizes = c99.sizes(
-        NETWORKS=parts - bool(fallback), PARTS=parts, LENGTH=length, SOURCES=stack.inputs, TARGETS=outputs,
+        NETWORKS=networks, PARTS=parts, LENGTH=length, SOURCES=stack.inputs, TARGETS=outputs,
         REGRESSORS=len(stack.lags), UNITS=stack.hidden.shape[2],
     )  # fmt: skip
     arrays = dict(zip(stack._fields[:5], stack[:5], strict=True))
-    linear_error = fallback.error if fallback else np.full(outputs, np.inf)
+    linear_error = stack.linear_error if stack.linear_error.size else np.full(outputs, np.inf)
     return sizes + c99.constants(**arrays, linear_error=linear_error) + C_CONSENSUS + _C
 
 

@@ -103,7 +103,7 @@ class WeightPrior:
         return (weights - self.centre) / self.sizes
 
 
-def normal_equations(error: RunError, prior: WeightPrior, x: Floats) -> tuple[Floats, Floats]:
+def _normal_equations(error: RunError, prior: WeightPrior, x: Floats) -> tuple[Floats, Floats]:
     """J'J and J'r by x, in units of the mean squared error."""
     with np.errstate(over="ignore", invalid="ignore"):
         products = error.products(prior.weights(x))
@@ -127,6 +127,6 @@ def descend(error: RunError, prior: WeightPrior) -> Iterator[Point]:
         return count * math.log(error.total(prior.weights(x)) / count + SMALLEST_ERROR)
 
     start = prior.standard(error.network.weights[: error.network.trained])
-    equations = functools.partial(normal_equations, error, prior)
+    equations = functools.partial(_normal_equations, error, prior)
     for point in levenberg_marquardt(loss, equations, start, ridge=prior.ridge):
         yield Point(prior.weights(point.x), math.exp(min(point.loss / count, 700)))

@@ -13,13 +13,13 @@ from fnett.interfaces.dynamic import CEILING
 _NETWORK = "f8[:, ::1], f8[:, ::1], f8[:, ::1], f8[:, ::1]"
 _DRIFT_ROWS = 20.0
 """The time constant of the errors' recent mean. What is slower than this counts as drift."""
-_FORGOTTEN = 1e-12
-"""A derivative by the starting state is dropped below this, as numbers near underflow are slow."""
+_FORGOTTEN, _SWEEP_ROWS = 1e-12, 8
+"""Every so many rows, tiny derivatives by the starting state are dropped: numbers near underflow are slow."""
 
 
-@kernel("void(f8[:, ::1], f8[:, ::1], f8[:, ::1], f8[::1], f8[::1], f8[::1])")
-def _evaluate(mixing: Floats, hidden: Floats, shapes: Floats, v: Floats, slopes: Floats, out: Floats) -> None:
-    """From x and u in `v`, fill in its h, the units' `slopes`, and `out` = [next x, y]."""
+@kernel("void(f8[:, ::1], f8[:, ::1], f8[::1], f8[::1])", inline=True)
+def _activate(hidden: Floats, shapes: Floats, v: Floats, slopes: Floats) -> None:
+    """From x and u in `v`, fill in its h and the units' `slopes`."""
     units, width = hidden.shape
     for h in range(units):
         z = 0.0
@@ -36,7 +36,13 @@ def _evaluate(mixing: Floats, hidden: Floats, shapes: Floats, v: Floats, slopes:
             near = min(max(z, -reach), reach)
             value, slope = (near * near / 2, near) if kind == SQUARE else (near**3 / 6, near * near / 2)
             slope *= z == near
-        v[width + h], slopes[h] = value, slope
+        v[np.uint64(width + h)], slopes[h] = value, slope
+
+
+@kernel("void(f8[:, ::1], f8[:, ::1], f8[:, ::1], f8[::1], f8[::1], f8[::1])", inline=True)
+def _evaluate(mixing: Floats, hidden: Floats, shapes: Floats, v: Floats, slopes: Floats, out: Floats) -> None:
+    """`_activate`, and then `out` = [next x, y]."""
+    _activate(hidden, shapes, v, slopes)
     for i in range(len(out)):
         total = 0.0
         for j in range(len(v)):
@@ -44,16 +50,29 @@ def _evaluate(mixing: Floats, hidden: Floats, shapes: Floats, v: Floats, slopes:
         out[i] = min(max(total, -CEILING), CEILING)
 
 
-@kernel("void(f8[:, ::1], f8[:, ::1], f8[::1], f8[:, ::1])")
-def _linearise(mixing: Floats, hidden: Floats, slopes: Floats, local: Floats) -> None:
-    """Fill `local` with the derivative of [next x, y] by the leading entries of [x, u]."""
+@kernel("f8[:, ::1](f8[:, ::1], f8[:, ::1], i8, i8)")
+def _slope_terms(mixing: Floats, hidden: Floats, states: int, stride: int) -> Floats:
+    """Rows whose sum, weighted by [the units' slopes, 1], has d [next x, y]_i / d x_j at i * stride + j."""
     units, width = hidden.shape
-    for i in range(local.shape[0]):
-        for j in range(local.shape[1]):
-            total = mixing[i, j]
+    terms = np.zeros((units + 1, len(mixing) * stride))
+    for i in range(len(mixing)):
+        for j in range(states):
+            terms[units, i * stride + j] = mixing[i, j]
             for h in range(units):
-                total += mixing[i, np.uint64(width + h)] * slopes[h] * hidden[h, j]
-            local[i, j] = total
+                terms[h, i * stride + j] = mixing[i, width + h] * hidden[h, j]
+    return terms
+
+
+@kernel("void(f8[:, ::1], f8[::1], f8[::1])", inline=True)
+def _linearise(terms: Floats, slopes: Floats, local: Floats) -> None:
+    """Fill `local` with that sum of the `_slope_terms`."""
+    units = len(terms) - 1
+    for c in range(len(local)):
+        local[c] = terms[units, c]
+    for h in range(units):
+        slope = slopes[h]
+        for c in range(len(local)):
+            local[c] += slope * terms[h, c]
 
 
 @kernel("b1(f8, f8, f8, f8)")
@@ -121,44 +140,56 @@ def differentiate(
     """
     outputs, (units, width), columns = len(limits), hidden.shape, jacobian.shape[1]
     states, size = len(mixing) - outputs, mixing.shape[1]
-    v, slopes, out = np.ones(size), np.empty(units), np.empty(len(mixing))
-    local, new = np.empty((len(mixing), states)), np.empty((len(mixing), columns))
+    # Padding to whole vectors of columns, and to whole fours of states, spares each loop its remainder.
+    padded, stride = (columns + 7) // 8 * 8, (states + 3) // 4 * 4
+    old, new = np.zeros((len(mixing) + 3, padded)), np.zeros((len(mixing) + 3, padded))
+    terms, local = _slope_terms(mixing, hidden, states, stride), np.empty(len(mixing) * stride)
+    # The direct effect of column c's weight on [next x, y]_i is gains[i, c] sources[c].
+    gains, sources = np.zeros((len(mixing), padded)), np.zeros(padded)
+    v, slopes, hidden_at = np.ones(size), np.empty(units), states + 1 + mixing.size
+    weighted = len(mixing) if columns > states + 1 else 0
+    for i in range(weighted):
+        gains[i, states + 1 + i * size : states + 1 + (i + 1) * size] = 1.0
+        for h in range(units):
+            gains[i, hidden_at + h * width : hidden_at + (h + 1) * width] = mixing[i, width + h]
+    for i in range(states):
+        for c in range(columns):
+            new[i, c] = carried[i, c]
     for step in range(len(jacobian) // outputs):
-        row = begin + step
+        row, old, new = begin + step, new, old
         if row == 0 or segments[row] != segments[row - 1]:
-            carried[:] = 0.0
+            carried[:] = old[:] = 0.0
             for j in range(states):
-                carried[j, j] = 1.0
+                old[j, j] = 1.0
         for j in range(width - 1):
             v[j] = path[row, j] if j < states else signals[row, j - states]
-        _evaluate(mixing, hidden, shapes, v, slopes, out)
-        _linearise(mixing, hidden, slopes, local)
+        _activate(hidden, shapes, v, slopes)
+        _linearise(terms, slopes, local)
+        for i in range(weighted):
+            for j in range(size):
+                sources[np.uint64(states + 1 + i * size + j)] = v[j]
+        for h in range(units if weighted else 0):
+            for j in range(width):
+                sources[np.uint64(hidden_at + h * width + j)] = slopes[h] * v[j]
         for i in range(len(mixing)):
-            a = local[i, 0] if states % 2 else 0.0
-            for c in range(columns):
-                new[i, c] = a * carried[0, c]
-            for j in range(states % 2, states, 2):
-                a, b = local[i, j], local[i, j + 1]
-                for c in range(columns):
-                    new[i, c] += a * carried[j, c] + b * carried[j + 1, c]
-            if columns > states + 1:
-                for j in range(size):
-                    new[i, np.uint64(states + 1 + i * size + j)] += v[j]
-                for h in range(units):
-                    a, at = mixing[i, width + h] * slopes[h], states + 1 + mixing.size + h * width
-                    for j in range(width):
-                        new[i, np.uint64(at + j)] += a * v[j]
-        for i in range(states):
-            for c in range(columns):
-                carried[i, c] = new[i, c]
-        for i in range(len(carried)):
+            at = i * stride
+            a, b, d, e = local[at], local[at + 1], local[at + 2], local[at + 3]
+            for c in range(padded):
+                new[i, c] = (
+                    gains[i, c] * sources[c] + a * old[0, c] + b * old[1, c] + d * old[2, c] + e * old[3, c]
+                )
+            for j in range(4, states, 4):
+                a, b, d, e = local[at + j], local[at + j + 1], local[at + j + 2], local[at + j + 3]
+                for c in range(padded):
+                    new[i, c] += a * old[j, c] + b * old[j + 1, c] + d * old[j + 2, c] + e * old[j + 3, c]
+        for i in range(len(mixing) if row % _SWEEP_ROWS == 0 else 0):
             for j in range(states):
-                if abs(carried[i, j]) < _FORGOTTEN:
-                    carried[i, j] = 0.0
+                new[i, j] *= abs(new[i, j]) >= _FORGOTTEN
+                carried[i, j] *= abs(carried[i, j]) >= _FORGOTTEN
         for o in range(outputs):
             at, segment = step * outputs + o, segments[row]
-            measured = signals[row, width - 1 - states + o]
-            counts = 0.0 if _is_censored(out[states + o], measured, limits[o, 0], limits[o, 1]) else 1.0
+            predicted, measured = path[row, states + o], signals[row, width - 1 - states + o]
+            counts = 0.0 if _is_censored(predicted, measured, limits[o, 0], limits[o, 1]) else 1.0
             for c in range(columns):
                 jacobian[at, c] = counts * new[states + o, c]
             for c in range(columns if drift else 0):
@@ -171,6 +202,9 @@ def differentiate(
                 if a != 0:
                     for c in range(columns):
                         coupling[segment, j, c] += a * jacobian[at, c]
+    for i in range(states):
+        for c in range(columns):
+            carried[i, c] = new[i, c]
 
 
 @kernel("void(f8[:, ::1], i8[::1], f8)")
@@ -206,7 +240,8 @@ def _observe(
     states, outputs, size = len(state), len(limits), len(mixing)
     inputs, surprise = signals.shape[1] - outputs, 0.0
     v, slopes, out = np.ones(mixing.shape[1]), np.empty(len(hidden)), np.empty(size)
-    local, joint, spread = np.empty((size, states)), np.empty((size, size)), np.empty(size)
+    terms, local = _slope_terms(mixing, hidden, states, states), np.empty((size, states))
+    joint, spread = np.empty((size, size)), np.empty(size)
     for row in range(len(signals)):
         for j in range(states):
             path[row, j] = v[j] = state[j]
@@ -216,7 +251,7 @@ def _observe(
         for o in range(outputs):
             path[row, states + o] = min(max(out[states + o], limits[o, 0]), limits[o, 1])
         if not np.isnan(signals[row, inputs]):
-            _linearise(mixing, hidden, slopes, local)
+            _linearise(terms, slopes, local.reshape(size * states))
             for i in range(size):
                 for j in range(states):
                     total = 0.0
@@ -310,10 +345,24 @@ def advance_all(
     predicted: Floats,
 ) -> None:
     """Filter with each of a stack of networks. A belief is a state, with its covariance in the rows below."""
-    states, path = beliefs.shape[2], np.empty((len(signals), mixing.shape[1]))
+    states, inputs = beliefs.shape[2], signals.shape[1] - len(limits)
+    v, slopes, out = np.ones(mixing.shape[2]), np.empty(hidden.shape[1]), np.empty(mixing.shape[1])
+    path, measured = np.empty((len(signals), len(out))), 0
+    for row in range(len(signals)):
+        measured = measured if np.isnan(signals[row, inputs]) else row + 1
     for n in range(len(mixing)):
-        network = (mixing[n], hidden[n], shapes[n], limits, noise[n])
-        _observe(*network, signals, blind, beliefs[n, 0], beliefs[n, 1:], path)
+        if measured:
+            network = (mixing[n], hidden[n], shapes[n], limits, noise[n])
+            _observe(*network, signals[:measured], blind, beliefs[n, 0], beliefs[n, 1:], path)
+        # Setting the filter up costs more than a step, so the rows after the last measurement do without.
+        for row in range(measured, len(signals)):
+            for j in range(states + inputs):
+                v[j] = beliefs[n, 0, j] if j < states else signals[row, j - states]
+            _evaluate(mixing[n], hidden[n], shapes[n], v, slopes, out)
+            for j in range(states):
+                beliefs[n, 0, j] = out[j]
+            for o in range(len(limits)):
+                path[row, states + o] = min(max(out[states + o], limits[o, 0]), limits[o, 1])
         for row in range(len(signals)):
             for o in range(len(limits)):
                 predicted[n, row, o] = path[row, states + o]

@@ -41,14 +41,6 @@ class StateSpaceModel(Ensemble):
     def parameters(self) -> int:
         return sum(int(network.free.sum()) for network in self.networks)
 
-    @property
-    def total_weights(self) -> int:
-        return sum(len(network.weights) for network in self.networks)
-
-    @property
-    def memory(self) -> int:
-        return max(network.memory for network in self.networks)
-
     def for_warmup(self, warmup: int) -> Self:
         return self.within(warmup).model_copy(update={"window": min(warmup, self.window)})
 

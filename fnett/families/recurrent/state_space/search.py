@@ -7,8 +7,10 @@ record holds too few events to tell them apart. Whatever changes the runs is jud
 import functools
 import itertools
 import math
-from collections.abc import Iterator, Sequence
+import operator
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -111,8 +113,7 @@ class StructureSearch:
                 return ()
         bar = self.best(free).criterion + _SUM_ALLOWANCE
         if self.best(summing).criterion >= bar and summing.units:  # missing a sum costs more than a retry
-            for order in orders:
-                self._train(replace(summing, states=order))
+            self._train(*(replace(summing, states=order) for order in orders))
         return smooth if any(self.best(replace(summing, states=n)).criterion < bar for n in orders) else ()
 
     def _drifts(self, small: Structure, units: int | None) -> bool:
@@ -153,36 +154,34 @@ class StructureSearch:
         if min(candidate.criterion for candidate in self.ranked()) > bar:
             return False
 
-        def vary(**change: object) -> bool:
+        def vary(*changes: dict[str, Any]) -> bool:
             leader = self.ranked()[0]
-            changed = replace(leader.structure, **change)  # type: ignore[arg-type]
-            if self._can_afford(changed):
-                self.best(changed)
+            changed = (replace(leader.structure, **change) for change in changes)
+            self._train(*(s for s in changed if s not in self.tried and self._can_afford(s)))
             return self.ranked()[0] is not leader
 
         if self.sample.inputs:
-            vary(affine=True)
+            vary({"affine": True})
         if states is None:  # a poor minimum may have hidden that fewer states do as well
-            for order in reversed(
-                [order for order in orders if order < self.ranked()[0].structure.states][-2:]
-            ):
-                vary(states=order)
-        for kinds in () if linear.integrated else (POWERS, (RAMP,), (TANH,)):
-            vary(kinds=kinds)
+            fewer = [order for order in orders if order < self.ranked()[0].structure.states]
+            vary(*({"states": order} for order in fewer[:-3:-1]))
+        if not linear.integrated:
+            vary(*({"kinds": kinds} for kinds in (POWERS, (RAMP,), (TANH,))))
         if units is None:
-            while not self.ranked()[0].is_polynomial and vary(units=2 * self.ranked()[0].structure.units):
+            while not self.ranked()[0].is_polynomial and vary(
+                {"units": 2 * self.ranked()[0].structure.units}
+            ):
                 pass
-            vary(units=max(self.ranked()[0].structure.units // 2, 1))
-        if ridge is None and not vary(ridge=_FIRST_RIDGE / 4):
-            vary(ridge=_FIRST_RIDGE * 4)
+            vary({"units": max(self.ranked()[0].structure.units // 2, 1)})
+        if ridge is None and not vary({"ridge": _FIRST_RIDGE / 4}):
+            vary({"ridge": _FIRST_RIDGE * 4})
         return True
 
     def restart(self, networks: int) -> None:
         """Give the leading structures more starts: about as many as the ensemble has `networks`."""
         for _ in range(2 if networks > 4 * _STARTS else 1):
             leaders = list(dict.fromkeys(candidate.structure for candidate in self.ranked()))
-            for structure in filter(self._can_afford, leaders[: max(networks // (2 * _STARTS), 1)]):
-                self._train(structure)
+            self._train(*filter(self._can_afford, leaders[: max(networks // (2 * _STARTS), 1)]))
 
     def ranked(self) -> list[Candidate]:
         """The networks with units, the best first.
@@ -263,14 +262,15 @@ class StructureSearch:
                 failures *= bool(first.units) and found.criterion > self.best(structure.linear).criterion
         return best
 
-    def _train(self, structure: Structure) -> None:
-        found = list(self._bent(structure) if structure.units else self._straight(structure))
-        self.tried.setdefault(structure, []).extend(found)
-        self.work.done += sum(candidate.training.work.done for candidate in found)
-        self.on_step(loss=math.exp(min(self.best(structure).criterion, 700)), stage="search")
+    def _train(self, *structures: Structure) -> None:
+        jobs = [job for s in structures for job in (self._bent(s) if s.units else self._straight(s))]
+        for candidate in each(operator.call, jobs):
+            self.tried.setdefault(candidate.structure, []).append(candidate)
+            self.work.done += candidate.training.work.done
+            self.on_step(loss=math.exp(min(candidate.criterion, 700)), stage="search")
 
-    def _straight(self, structure: Structure) -> Iterator[Candidate]:
-        """The subspace estimates that run best along the rows, trained.
+    def _straight(self, structure: Structure) -> list[Callable[[], Candidate]]:
+        """Trainings from the subspace estimates that run best along the rows.
 
         At a high order several fit equally well with different poles, and only some lead to a good network.
         """
@@ -292,20 +292,15 @@ class StructureSearch:
             training.whiten()
             return Candidate.of(structure, training)
 
-        return each(train, starts[: _STARTS if structure.states > _PLAIN_ORDER else 1])
+        count = _STARTS if structure.states > _PLAIN_ORDER else 1
+        return [functools.partial(train, start) for start in starts[:count]]
 
-    def _bent(self, structure: Structure) -> Iterator[Candidate]:
+    def _bent(self, structure: Structure) -> list[Callable[[], Candidate]]:
+        """Trainings from the linear models of the same order."""
         self.best(structure.linear)
 
-        def train(job: tuple[Candidate, np.random.Generator]) -> Candidate:
-            training, rng = job[0].training.branch(), job[1]
-            training.bend(
-                np.resize(structure.kinds, structure.units),
-                _BENT_STEPS,
-                structure.ridge,
-                rng,
-                affine=structure.affine,
-            )
-            return Candidate.of(structure, training)
+        def train(linear: Candidate, rng: np.random.Generator) -> Candidate:
+            return Candidate.of(structure, linear.bent(structure, structure.units, _BENT_STEPS, rng))
 
-        return each(train, zip(itertools.cycle(self.tried[structure.linear]), self.rng.spawn(_STARTS)))
+        starts = zip(itertools.cycle(self.tried[structure.linear]), self.rng.spawn(_STARTS))
+        return [functools.partial(train, *start) for start in starts]

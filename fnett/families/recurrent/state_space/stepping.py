@@ -1,14 +1,15 @@
 """State-space networks run row by row with an explicit state, in Python and in C."""
 
+import functools
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 
 from fnett import c99
 from fnett.arrays import Floats
-from fnett.families.recurrent.ensemble import C_CONSENSUS, consensus
+from fnett.families.recurrent.ensemble import C_CONSENSUS
 from fnett.families.recurrent.state_space.network import StateNetwork
 from fnett.families.recurrent.state_space.units import RAMP, SQUARE, TANH
 
@@ -35,23 +36,20 @@ class Stack:
         return len(self.networks) * first.states + first.delay * len(first.delays)
 
 
-class FilterState(NamedTuple):
-    beliefs: Floats
-    """(networks, 1 + states, states): each network's state, then its covariance."""
-    recent: Floats
-    """The rows that a delayed input has yet to act from."""
-    blind: int
-    """For how many more rows a delayed input lies before the first row."""
+FilterState = tuple[Floats, Floats, int]
+"""Each network's state with its covariance below, as (networks, 1 + states, states); the rows that a delayed
+input has yet to act from; and for how many more rows a delayed input lies before the first row."""
 
 
 class StateStepper:
     def __init__(self, stack: Stack, window: int) -> None:
+        from fnett.families.recurrent.kernels import robust_mean
         from fnett.families.recurrent.state_space.kernels import advance_all
 
-        self.networks, self.window, self._kernel = stack.networks, window, advance_all
-        first = stack.networks[0]
+        self.networks, self.window, first = stack.networks, window, stack.networks[0]
         mixing, hidden, shapes, noise = stack.arrays("mixing", "hidden", "shapes", "noise").values()
-        self._arrays, self._outputs = (mixing, hidden, shapes, first.arrays[3], noise), len(first.limits)
+        self._advance = functools.partial(advance_all, mixing, hidden, shapes, first.arrays[3], noise)
+        self._mean, self._outputs = robust_mean, len(first.limits)
         self._delays = [(signal, delay) for signal, delay in enumerate(first.delays) if delay]
 
     def start(self, history: Floats) -> FilterState:
@@ -59,15 +57,17 @@ class StateStepper:
         recent = np.zeros((delay, history.shape[1]))
         first_rows = self._delayed(recent, history[: self.window])[1]
         beliefs = np.array([np.vstack([n.best_guess(first_rows), n.prior]) for n in self.networks], order="C")
-        return self.advance(FilterState(beliefs, recent, delay), history)[0]
+        return self.advance((beliefs, recent, delay), history)[0]
 
     def advance(self, state: FilterState, signals: Floats) -> tuple[FilterState, Floats]:
         (beliefs, recent, blind), rows = state, len(signals)
         if self._delays:
             recent, signals = self._delayed(recent, signals)
         beliefs, each = beliefs.copy(), np.empty((len(beliefs), rows, self._outputs))
-        self._kernel(*self._arrays, signals, blind, beliefs, each)
-        return FilterState(beliefs, recent, max(blind - rows, 0)), consensus(each)[0]
+        found = np.empty((2, rows, self._outputs))
+        self._advance(signals, blind, beliefs, each)
+        self._mean(each, found)
+        return (beliefs, recent, max(blind - rows, 0)), found[0]
 
     def _delayed(self, recent: Floats, signals: Floats) -> tuple[Floats, Floats]:
         """The new `recent` rows, and the signals with each input delayed."""

@@ -4,6 +4,8 @@ import math
 from dataclasses import dataclass, replace
 from typing import Self
 
+import numpy as np
+
 from fnett.families.recurrent.state_space.shooting import Shooting
 from fnett.families.recurrent.state_space.units import POWERS
 
@@ -51,6 +53,12 @@ class Candidate:
     @classmethod
     def of(cls, structure: Structure, training: Shooting) -> Self:
         return cls(structure, training, training.criterion)
+
+    def bent(self, structure: Structure, units: int, steps: int, rng: np.random.Generator) -> Shooting:
+        """A copy of its training, continued with more units of the structure's kinds."""
+        training = self.training.branch()
+        training.bend(np.resize(structure.kinds, units), steps, structure.ridge, rng, affine=structure.affine)
+        return training
 
     @property
     def is_polynomial(self) -> bool:

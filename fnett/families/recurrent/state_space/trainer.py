@@ -157,15 +157,8 @@ def _on_all_rows(
 
     def grown(job: tuple[Candidate, np.random.Generator]) -> Candidate:
         candidate, rng = job
-        structure, training = candidate.structure, candidate.training.branch()
-        training.bend(
-            np.resize(structure.kinds, _MORE_UNITS),
-            _GROWING_STEPS,
-            structure.ridge,
-            rng,
-            affine=structure.affine,
-        )
-        larger = Candidate.of(replace(structure, units=training.network.units), training)
+        training = candidate.bent(candidate.structure, _MORE_UNITS, _GROWING_STEPS, rng)
+        larger = Candidate.of(replace(candidate.structure, units=training.network.units), training)
         return larger if training.loss < candidate.training.loss else candidate
 
     def heard(candidate: Candidate) -> Candidate:
