@@ -103,17 +103,18 @@ def pandas_reads_many():
 
 
 def read_million():
+    from fnett.data.encoder import Cells
     from fnett.data.reading.reader import read_table
 
     points(1_000_000, 8)
     names = [f"x{column}" for column in range(8)]
-    seconds, numbers = timed(lambda: read_table(FOLDER / "points.csv", names).numbers(names), 3)
-    return seconds, numbers.sum()
+    seconds, cells = timed(lambda: Cells.read(read_table(FOLDER / "points.csv", names), names, ()), 7)
+    return seconds, cells.values.sum()
 
 
 def pandas_reads_million():
     points(1_000_000, 8)
-    seconds, frame = timed(lambda: pd.read_csv(FOLDER / "points.csv"), 3)
+    seconds, frame = timed(lambda: pd.read_csv(FOLDER / "points.csv"), 7)
     return seconds, frame.to_numpy().sum()
 
 

@@ -213,10 +213,10 @@ def _after_joining(misses: Floats, tolerance: float) -> Floats:
 
 
 def _written(layout: Layout, table: Table, order: Ints, signals: Floats) -> pd.DataFrame:
-    numbers = {table.position(name): table.numbers([name], gaps=True)[:, 0] for name in layout.targets}
+    numbers = {table.position(name): table.column(name, gaps=True) for name in layout.targets}
     for place, feature in enumerate(layout.encoder.features):
         if not feature.is_indicator:
-            given = table.numbers([feature.input], gaps=True)[:, 0]
+            given = table.column(feature.input, gaps=True).copy()
             given[order] = np.where(np.isnan(given[order]), signals[:, place], given[order])
             numbers[table.position(feature.input)] = given
     columns = {place: numbers.get(place, table.frame[place].to_numpy()) for place in range(len(table.names))}

@@ -33,7 +33,7 @@ class Cells:
     @classmethod
     def read(cls, table: Table, names: Sequence[str], categories: Collection[str], gaps: bool = True) -> Self:
         """Without `gaps`, a cell that has no value is an error."""
-        values = np.empty((len(table), len(names)))
+        values = np.empty((len(table), len(names)), order="F")  # all that follows works column by column
         levels: list[tuple[str, ...] | None] = []
         for index, name in enumerate(names):
             if name in categories:
@@ -42,7 +42,7 @@ class Cells:
                 values[:, index] = np.where(codes < 0, np.nan, codes)
                 levels.append(tuple(found))
             else:
-                values[:, index] = table.numbers([name], gaps)[:, 0]
+                values[:, index] = table.column(name, gaps)
                 levels.append(None)
         return cls(values, tuple(levels))
 

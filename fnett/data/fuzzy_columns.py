@@ -98,7 +98,7 @@ def read_cells(table: Table, column: str, words: LinguisticVariable) -> FuzzyCol
 
     # Plain numerals follow the file's rules for decimal marks and thousands, as in any other column.
     plain = [code for code, text in enumerate(texts) if _NUMERAL.fullmatch(text) and not words.label(text)]
-    values = table.take(first_rows[plain]).numbers([column])[:, 0].tolist() if plain else []
+    values = table.take(first_rows[plain]).column(column).tolist() if plain else []
     known = dict(zip(plain, values, strict=True))
 
     cells, decimal = [], table.decimal

@@ -20,7 +20,6 @@ from fnett.writing import unguard
 
 _SAMPLED_CELLS = 1000
 _LARGEST = 1e100  # squares of larger values overflow, and no measurement is that large
-_BLOCK_CELLS = 2**15  # so many fit in a processor's cache while columns are turned into rows
 
 
 @dataclass(frozen=True)
@@ -138,12 +137,27 @@ class Table:
 
     def numbers(self, names: Sequence[str], gaps: bool = False) -> Floats:
         """A fresh (rows, columns) array of finite numbers. A gap is an error, or NaN with `gaps`."""
-        columns = [self._numbers(name, gaps) for name in names]
-        numbers, step = np.empty((len(self), len(names))), max(_BLOCK_CELLS // (len(names) + 1), 1024)
-        for start in range(0, len(self), step):
-            for index, column in enumerate(columns):
-                numbers[start : start + step, index] = column[start : start + step]
+        numbers = np.empty((len(self), len(names)))
+        for index, name in enumerate(names):
+            numbers[:, index] = self.column(name, gaps)
         return numbers
+
+    def column(self, name: str, gaps: bool = False) -> Floats:
+        """One column of `numbers`. It may be the table's own array, and so must not be changed."""
+        values, fault = self.notation.read(self.parsed(name))
+        if fault:
+            raise self.error(fault[0], name, fault[1])
+        if not len(values) or (-_LARGEST < values.min() <= values.max() < _LARGEST and not self._codes(name)):
+            return values
+        blank = self.blank(name, words=False)
+        for row in np.flatnonzero(np.where(blank, not gaps, ~(np.abs(values) < _LARGEST)))[:1]:
+            if blank[row] and not np.isnan(values[row]):
+                cause = "counts as missing. To keep it as a value, list others in data.missing_values"
+                raise self.error(row, name, f"{values[row]:.7g} {cause}")
+            raise self._bad_cell(
+                row, name, "a number under 1e100" if np.isfinite(values[row]) else "a number"
+            )
+        return np.where(blank, np.nan, values)
 
     def texts(self, name: str, gaps: bool = False, keep: Collection[str] = ()) -> Texts:
         """A column's cells as typed, but for outer spaces and slips. A gap is an error, or "" with `gaps`."""
@@ -244,22 +258,6 @@ class Table:
             cause = "its formula has no saved value: open the file in Excel or LibreOffice and save it"
             raise self.error(int((codes == tidy.index(UNSAVED)).argmax()), name, cause)
         return pd.Series(np.array([*tidy, ""], dtype=object)[codes], dtype=object)
-
-    def _numbers(self, name: str, gaps: bool) -> Floats:
-        values, fault = self.notation.read(self.parsed(name))
-        if fault:
-            raise self.error(fault[0], name, fault[1])
-        if not len(values) or (-_LARGEST < values.min() <= values.max() < _LARGEST and not self._codes(name)):
-            return values
-        blank = self.blank(name, words=False)
-        for row in np.flatnonzero(np.where(blank, not gaps, ~(np.abs(values) < _LARGEST)))[:1]:
-            if blank[row] and not np.isnan(values[row]):
-                cause = "counts as missing. To keep it as a value, list others in data.missing_values"
-                raise self.error(row, name, f"{values[row]:.7g} {cause}")
-            raise self._bad_cell(
-                row, name, "a number under 1e100" if np.isfinite(values[row]) else "a number"
-            )
-        return np.where(blank, np.nan, values)
 
     def _bad_cell(self, row: int, name: str, expected: str) -> InputError:
         cell = self.take(slice(row, row + 1))._text(name).iloc[0]

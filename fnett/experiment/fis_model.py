@@ -43,7 +43,7 @@ class FisTask(FuzzyTask):
     def predict(self, model: FuzzyMap, table: Table, options: PredictOptions) -> pd.DataFrame:
         columns = [self._column(table, name) for name in self.inputs]
         crisp = not options.cuts and all(map(table.is_numeric, columns))
-        inputs = np.asfortranarray(table.numbers(columns, gaps=True)) if crisp else None
+        inputs = np.array([table.column(name, gaps=True) for name in columns]).T if crisp else None
         if inputs is None or np.isnan(inputs).any():
             answers = super().predict(model, table, options)
             return pd.DataFrame({name: answers[f"{name}_value"] for name in self.targets}).join(answers)

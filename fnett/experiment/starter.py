@@ -57,7 +57,7 @@ def _likely_task(source: Source) -> str:
     target = source.targets[0]
     if holds_text(table, target):
         return "classify"
-    values = table.numbers([target], gaps=True)
+    values = table.column(target, gaps=True)
     distinct = set(values[values == values].tolist())
     few = len(distinct) <= min(_MOST_CODES, len(table) // _ROWS_FOR_A_CODE)
     return (

@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 from fnett.report.comparison import Line, Ranking, _test_against_best
-from fnett.report.statistics import holm, mean_and_spread, paired_p_value
+from fnett.report.statistics import holm, mean_and_spread, paired_p_value, two_sided_tail
 
 
 def test_mean_and_spread_match_numpy():
@@ -61,3 +61,9 @@ def test_few_tables_of_identical_trainers_show_a_significant_lead(trainers, resa
     assert np.mean([smallest_p(scores, resampled_share) < 0.05 for scores in tables]) <= 0.06
     tables[0, 0] -= 6
     assert smallest_p(tables[0], resampled_share) < 0.05
+
+
+@pytest.mark.parametrize("freedom", [1, 2, 3, 4, 9, 20, 499, 5000])
+def test_students_tail_is_scipys_even_where_it_is_tiny(freedom):
+    for t in (0, 1e-9, 0.3, -1, 2, 3.9, 4.5, 12, 30, 1e4, 1e30):
+        assert two_sided_tail(t, freedom) == pytest.approx(2 * stats.t.sf(abs(t), freedom), 1e-8, 1e-300)

@@ -71,7 +71,7 @@ def _cells(
                 index_col=False,
                 names=range(len(header.names) + 1),
                 skip_blank_lines=False,
-                skipinitialspace=True,
+                skipinitialspace=content.find(b" ", start) >= 0,  # it slows pandas by a fifth
                 keep_default_na=False,
                 na_values=[""],
                 **more,

@@ -41,7 +41,7 @@ def summary_rows(survey: Survey) -> list[int]:
     if not survey.numbers:
         return []
     rows = np.flatnonzero(survey.kept)
-    within = _subtotals(survey, rows)
+    within = _subtotals(survey, rows) if survey.textual else []
     rows = np.setdiff1d(rows, within) if within else rows
     for place in range(max(len(rows) - _LAST_ROWS, _FEWEST_ROWS), len(rows)):
         above, rest = _Above(survey, rows[:place]), rows[place:].tolist()

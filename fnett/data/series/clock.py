@@ -48,7 +48,7 @@ class Clock(Stored):
     def named(cls, table: Table, name: str) -> Self:
         if not _holds_numbers(table, name):
             return cls(columns=(name,), unit=1.0)
-        least = np.nanmin(np.abs(table.numbers([name], gaps=True)), initial=np.inf)
+        least = np.nanmin(np.abs(table.column(name, gaps=True)), initial=np.inf)
         since_1970 = (unit for size, unit in _EPOCH_UNITS.items() if size <= least < 5 * size)
         return cls(columns=(name,), unit=_unit_in(name) or next(since_1970, None))
 
@@ -86,7 +86,7 @@ class Clock(Stored):
         `step` is the expected sample time, which can settle the order of day and month.
         """
         if len(self.columns) == 1 and _holds_numbers(table, self.name):
-            return self, table.numbers(self.columns, gaps=True)[:, 0] * (self.unit or 1.0)
+            return self, table.column(self.name, gaps=True) * (self.unit or 1.0)
         cells, seconds = self._cells(table), np.full(len(table), np.nan)
         if not len(rows := np.flatnonzero(cells != "")):
             return self, seconds
@@ -127,7 +127,7 @@ class Clock(Stored):
             first = np.array([_first_cell(table, self.name)], dtype=object)
             return not np.isnan(list(stamps.readings(first).values())).all()
         if _ALSO_QUANTITIES.fullmatch(self.name):
-            times = table.numbers(self.columns, gaps=True)[:, 0]
+            times = table.column(self.name, gaps=True)
             return _odd_steps(times[~np.isnan(times)], None, slack=0.01) < 0.1 * len(times)
         return self.unit is not None or is_clock_name(self.name)
 
