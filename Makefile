@@ -2,6 +2,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PEERS := $(patsubst benchmarks/requirements/%.txt,.venv-%/installed,$(wildcard benchmarks/requirements/*.txt))
+# Else each command that a test or a benchmark starts would compile the package again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test reproduce record bench docs clean
 
@@ -13,7 +15,7 @@ test: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto --dist worksteal
 
 reproduce: .venv/installed
 	$(BIN)/fnett reproduce

@@ -19,8 +19,8 @@ from fnett.experiment import registry
 SIZES = (100, 10_000, 1_000_000)
 # Their time is in proportion to their epochs, of which they have hundreds or thousands by default.
 SHORTENED = {name: {"epochs": 100} for name in ("bcrisp", "agcrisp", "bafuzzy", "befuzzy", "vertex")}
-# The papers' methods and the baselines are not meant for a million rows. Nor are fuzzy cells and decoders.
-LARGE = ("sugeno", "rules", "psom", "state-space")
+# The papers' methods and kernel machines are not meant for a million rows. Nor are fuzzy cells and decoders.
+LARGE = ("sugeno", "rules", "linear", "psom", "som", "state-space", "narx", "esn", "arx")
 EXPERT = {
     "formula": {"equations": {"y": "k * x0 * x1 + x2 * (1 - x2)"}, "constants": {"k": "tri(0.9, 1, 1.2)"}},
     "rule-base": {"rules": ["IF x0 is low OR x1 is low THEN y is low", "IF x0 is high THEN y is high"]},
@@ -75,42 +75,86 @@ def command(folder, *arguments):
     return seconds, peak / (2**20 if sys.platform == "darwin" else 2**10)
 
 
-def measure(task, trainer, rows, is_default):
-    with tempfile.TemporaryDirectory() as name:
-        folder, frame = Path(name), table(task, rows)
-        frame.to_csv(folder / "t.csv", index=False)
-        (folder / "s.yaml").write_text(spec(task, trainer.name, rows))
-        seconds, megabytes = command(folder, "train", "s.yaml", "--out", "out")
-        figures = {"train": f"{seconds:.2f}", "peak MB": f"{megabytes:.0f}"}
-        if not any(folder.glob("out/runs/*/model.npz")):
-            return figures
-        commands = {"predict": ("predict", "out", "t.csv")}
-        if is_default:
-            commands["report"] = ("report", "out")
-            if task != "decode":
-                commands["export"] = ("export", "out", "--format", "c")
-            if task in ("classify", "regress"):
-                commands["explain"] = ("explain", "out", "t.csv")
-            if task in ("fuzzy", "regress"):
-                commands["invert"] = ("invert", "out", "--target", "y=0.5", "--tolerance", "0.2")
-        figures |= {name: f"{command(folder, *arguments)[0]:.2f}" for name, arguments in commands.items()}
+def time_trainer(folder, frame):
+    """Training and predicting, from the command line and from Python."""
+    seconds, megabytes = command(folder, "train", "s.yaml", "--out", "out")
+    data = None if "generator" in (folder / "s.yaml").read_text() else frame
+    python = timed(lambda: fnett.run(folder / "s.yaml", data=data, out=folder / "python"))[0]
+    figures = {"train": f"{seconds:.2f}", "peak MB": f"{megabytes:.0f}", "fnett.run": f"{python:.2f}"}
+    if any(folder.glob("out/runs/*/model.npz")):
         model = fnett.load(folder / "out")
-        return figures | {"Python predict, ms": f"{1000 * timed(lambda: model.predict(frame), 2)[0]:.0f}"}
+        figures["predict"] = f"{command(folder, 'predict', 'out', 't.csv')[0]:.2f}"
+        figures["model.predict"] = f"{timed(lambda: model.predict(frame), 2)[0]:.3f}"
+    return figures
+
+
+def commands(task, folder, frame):
+    """What else can be done with the task's default model: a command's arguments, and its Python call."""
+    model = fnett.load(folder / "out")
+    yield "show", ["out"], model.show
+    yield "report", ["out"], None
+    if task == "decode":
+        return
+    yield "init", ["t.csv", "--target", "y", "--task", task], None
+    yield "export", ["out", "--format", "c"], lambda: model.export("c")
+    yield "explain", ["out", "t.csv"], lambda: model.explain(frame)
+    if task in ("classify", "regress"):
+        yield "predict --explain", ["out", "t.csv"], lambda: model.predict(frame, explain=True)
+    if task in ("regress", "identify"):
+        yield "predict --interval 0.9", ["out", "t.csv"], lambda: model.predict(frame, interval=0.9)
+    if task in ("classify", "regress", "fuzzy"):
+        y = "2" if task == "classify" else "0.5"
+        yield (
+            "invert",
+            ["out", "--target", f"y={y}", "--tolerance", "0.2"],
+            lambda: model.invert({"y": y}, tolerance=0.2),
+        )
+    if task == "identify" and len(frame) < SIZES[-1]:  # --follow takes up to 200,000 rows
+        path = frame.assign(y=model.predict(frame)["y"].fillna(frame["y"]), x3=frame["x3"][:50])
+        path.to_csv(folder / "path.csv", index=False)
+        yield "invert --follow path.csv", ["out", "--tolerance", "1"], lambda: model.follow(path, tolerance=1)
+
+
+def time_commands(task, folder, frame):
+    figures = {}
+    for name, arguments, call in commands(task, folder, frame):
+        figures[name] = {"command": f"{command(folder, *name.split(), *arguments)[0]:.2f}"}
+        if call:
+            figures[name]["Python"] = f"{timed(call)[0]:.3f}"
+    return figures
+
+
+def heading(names, columns):
+    return f"| {' | '.join((*names, *columns))} |\n|{'---|' * len(names)}{'--:|' * len(columns)}"
+
+
+def line(names, columns, by_size):
+    cells = [" / ".join(figures[column] for figures in by_size if column in figures) for column in columns]
+    return f"| {' | '.join((*names, *cells))} |"
 
 
 def main(only_task=None, only_trainer=None):
-    columns = ("train", "peak MB", "predict", "Python predict, ms", "invert", "explain", "export", "report")
-    print(f"| task | trainer | {' | '.join(columns)} |\n|---|---|{'--:|' * len(columns)}")
+    columns, ways = ("train", "fnett.run", "peak MB", "predict", "model.predict"), ("command", "Python")
+    print(heading(("task", "trainer"), columns))
+    later = [heading(("task", "command"), ways)]
     for task in [only_task] if only_task else registry.TASKS:
         for index, trainer in enumerate(registry.entry(task).trainers):
-            if only_trainer in (None, trainer.name):
-                trainer.model_construct().prepare()  # compilation is not part of it
-                sizes = SIZES if trainer.name in LARGE and task != "decode" else SIZES[:2]
-                found = [measure(task, trainer, rows, index == 0) for rows in sizes]
-                cells = [
-                    " / ".join(f[column] for f in found) if column in found[0] else "" for column in columns
-                ]
-                print(f"| {task} | {trainer.name} | {' | '.join(cells)} |", flush=True)
+            if only_trainer not in (None, trainer.name):
+                continue
+            trainer.model_construct().prepare()  # compilation is not part of it
+            own, others = [], []
+            for rows in SIZES if trainer.name in LARGE and task != "decode" else SIZES[:2]:
+                with tempfile.TemporaryDirectory() as name:
+                    folder, frame = Path(name), table(task, rows)
+                    frame.to_csv(folder / "t.csv", index=False)
+                    (folder / "s.yaml").write_text(spec(task, trainer.name, rows))
+                    own.append(time_trainer(folder, frame))
+                    others.append(time_commands(task, folder, frame) if index == 0 else {})
+            print(line((task, trainer.name), columns, own), flush=True)
+            later += [
+                line((task, f"`{name}`"), ways, [f.get(name, {}) for f in others]) for name in others[0]
+            ]
+    print("", *later, sep="\n")
 
 
 if __name__ == "__main__":

@@ -12,11 +12,12 @@ from numpy.typing import NDArray
 
 from fnett.arrays import Floats, Ints, Texts
 from fnett.data.fuzzy_columns import read_variable
-from fnett.data.fuzzy_rows import end_names, side_by_side
+from fnett.data.fuzzy_rows import side_by_side
 from fnett.data.table import Table
 from fnett.errors import InputError, log
 from fnett.interfaces.clusterer import Clusterer
 from fnett.interfaces.dynamic import Dynamic
+from fnett.interfaces.fuzzy_map import FuzzyMap
 from fnett.interfaces.model import Model
 from fnett.interfaces.predictors import Classifier, Regressor
 from fnett.names import respelt
@@ -25,6 +26,7 @@ from fnett.tasks.fuzzy import FuzzyTask
 from fnett.tasks.tabular import TabularTask
 
 _MOST_ROWS = 5000  # more would narrow the spread by little, and each input takes `repeats` passes over them
+_PARTS = 10  # of a long series, each of that many rows, so that runs stay long and all of it has a say
 
 
 @dataclass(frozen=True)
@@ -64,7 +66,10 @@ def importances(task: Task[Any, Any], model: Model, table: Table, repeats: int, 
     if not (task.targets and task.inputs) or task.name == "decode":
         raise InputError("explain needs a model that was trained on a table with inputs and a target")
     rng, numeric = np.random.default_rng(seed), not task.shape.class_targets
-    if not task.shape.ordered:
+    if task.shape.ordered:
+        parts = np.array_split(np.arange(len(table)), _PARTS)
+        table = table.take(np.concatenate([part[:_MOST_ROWS] for part in parts]))
+    else:
         variables = task.variables if isinstance(task, FuzzyTask) else {}
         columns = [
             c
@@ -78,8 +83,10 @@ def importances(task: Task[Any, Any], model: Model, table: Table, repeats: int, 
     if isinstance(task, TabularTask):
         known = table.numbers(task.targets) if numeric else table.texts(task.targets[0])
         shuffling = of_features(task, model, task.features_of(table), known)
+    elif isinstance(task, FuzzyTask):
+        shuffling = _of_fuzzy_cells(task, model, table)
     else:
-        shuffling = _of_table(task, model, table)
+        shuffling = _of_series(task, model, table)
     return shuffling.ranked(shuffling.rises(repeats, rng))
 
 
@@ -103,24 +110,34 @@ def of_features(
     return Shuffling(measure, task.inputs, len(features), shuffled)
 
 
-def _of_table(task: Task[Any, Any], model: Model, table: Table) -> Shuffling:
-    """Through `predict`, for fuzzy numbers and series."""
-    if isinstance(task, FuzzyTask):
-        targets = [read_variable(table, name, task.variable(name)) for name in task.targets]
-        outputs, known = end_names(task.targets, 2), side_by_side(targets, 2).outline.reshape(len(table), -1)
-    else:
-        outputs, known = list(task.targets), table.numbers(task.targets, gaps=True)
-    measure, error = _value_error(known, len(task.targets))
-    # Left to itself, `predict` would take all rows before an unmeasured tail as the warm-up.
-    warmup = model.memory if isinstance(model, Dynamic) else None
-    options = PredictOptions(warmup=warmup, cuts=isinstance(task, FuzzyTask))
+def _of_fuzzy_cells(task: FuzzyTask, model: Model, table: Table) -> Shuffling:
+    """By the corners of the answers."""
+    assert isinstance(model, FuzzyMap)
+    targets = [read_variable(table, name, task.variable(name)) for name in task.targets]
+    measure, error = _value_error(side_by_side(targets, 2).outline.reshape(len(table), -1), len(targets))
+    features = list(zip(task.names.features, task.features_of(table), strict=True))
 
     def shuffled(name: str, order: Ints) -> float:
-        columns = task.variable(name).columns(name) if isinstance(task, FuzzyTask) else ()
-        moved = table.reordered([column for column in columns if table.has(column)] or [name], order)
-        return error(task.predict(model, moved, options)[outputs].to_numpy(dtype=float))
+        columns = [column.take(order) if feature.input == name else column for feature, column in features]
+        outputs, answered = task.answers_for(model, columns)
+        return error(
+            np.where(answered[..., None], outputs.resample(2).outline, np.nan).reshape(len(table), -1)
+        )
 
-    return Shuffling(measure, task.inputs, len(table), shuffled, task.shape.ordered)
+    return Shuffling(measure, task.inputs, len(table), shuffled)
+
+
+def _of_series(task: Task[Any, Any], model: Model, table: Table) -> Shuffling:
+    assert isinstance(model, Dynamic)
+    measure, error = _value_error(table.numbers(task.targets, gaps=True), len(task.targets))
+    # Left to itself, `predict` would take all rows before an unmeasured tail as the warm-up.
+    options = PredictOptions(warmup=model.memory)
+
+    def shuffled(name: str, order: Ints) -> float:
+        predicted = task.predict(model, table.reordered(name, order), options)
+        return error(predicted[list(task.targets)].to_numpy(dtype=float))
+
+    return Shuffling(measure, task.inputs, len(table), shuffled, in_time=True)
 
 
 def _value_error(known: Floats, targets: int) -> tuple[str, Callable[[Floats], float]]:

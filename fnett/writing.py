@@ -1,6 +1,7 @@
 """CSV and JSON text in which users' words stay words and no NaN appears."""
 
 import csv
+import functools
 import io
 import json
 import math
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _FORMULA = re.compile(r"(?![+-][\d.,]+(?:[eE][+-]?\d+)?$)[=+\-@\t\r].", re.DOTALL)
+_SPECIAL, _QUOTES = re.compile(r'[,"\r\n]'), '""'
 _BLOCK_ROWS = 50_000
 
 
@@ -44,12 +46,29 @@ def frame_csv(frame: "pd.DataFrame") -> str:
     """A frame as CSV, without its index. A missing value is an empty cell."""
     blocks = [_csv_lines([[guard(str(name)) for name in frame.columns]])]
     for start in range(0, len(frame), _BLOCK_ROWS):
-        columns = []
-        for _, column in frame.iloc[start : start + _BLOCK_ROWS].items():
-            cells = (column.astype(object).where(column.notna(), None) if column.hasnans else column).tolist()
-            columns.append(cells if column.dtype.kind in "iufb" else map(_csv_cell, cells))
-        blocks.append(_csv_lines(zip(*columns, strict=True)))
+        columns = [_csv_cells(column) for _, column in frame.iloc[start : start + _BLOCK_ROWS].items()]
+        # A line that has nothing on it would not count as a row.
+        blocks.append("".join(f"{line or _QUOTES}\n" for line in map(",".join, zip(*columns, strict=True))))
     return "".join(blocks)
+
+
+def _csv_cells(column: "pd.Series[Any]") -> list[str]:
+    """pydantic writes the shortest exact digits of a number ten times as fast as Python does."""
+    from pydantic_core import to_json
+
+    if column.dtype.kind in "iuf":
+        text = to_json(
+            (column.astype(object).where(column.notna(), None) if column.hasnans else column).tolist()
+        )
+        return text.decode()[1:-1].replace("null", "").replace("Infinity", "inf").split(",")
+    cells = column.astype(object).where(column.notna(), "").tolist()
+    written = functools.cache(_quoted)
+    return [written(cell) if isinstance(cell, str) else _quoted(str(cell)) for cell in cells]
+
+
+def _quoted(text: str) -> str:
+    text = guard(text)
+    return '"' + text.replace('"', _QUOTES) + '"' if _SPECIAL.search(text) else text
 
 
 def plain(value: Any) -> Any:

@@ -70,7 +70,7 @@ def _tabular(library, trained, rows):
         if expected.shape[1] > 1:
             _close(probabilities, expected.iloc[:, 1:])
     else:
-        clusters = [library.fnett_predict(row.ctypes) for row in cells.values]
+        clusters = [library.fnett_predict(row.ctypes) for row in np.ascontiguousarray(cells.values)]
         assert clusters == expected["cluster"].tolist()
 
 

@@ -1,3 +1,4 @@
+import gc
 import io
 import os
 import sys
@@ -10,6 +11,7 @@ from click.testing import CliRunner
 from threadpoolctl import threadpool_limits
 
 ROOT = Path(__file__).parent.parent
+gc.set_threshold(200_000)  # as the command does: scanning the libraries' objects again and again is slow
 COMMAND = (sys.executable, "-m", "fnett")
 
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -13,11 +14,26 @@ from tests.conftest import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")), ROOT / "data" / "README.md"]
 FENCE = re.compile(r'^```(\w+)(?: title="([^"]+)")?\n(.*?)^```$', re.MULTILINE | re.DOTALL)
+PLAIN_COMMAND = re.compile(
+    r"""fnett (?P<arguments>(?:[\w ./=,:-]|"[^"$`]*")+?)(?: > (?P<file>\S+))?(?: +#.*)?"""
+)
 
 
 def steps(page):
     fences = FENCE.findall(page.read_text(encoding="utf-8"))
     return [fence for fence in fences if fence[1] or fence[0] in ("sh", "python")]
+
+
+def run_lines(text, fnett):
+    """Plain commands run in this process, which saves starting Python. A shell does all the rest."""
+    for line in text.replace("\\\n", "").splitlines():
+        if plain := PLAIN_COMMAND.fullmatch(line):
+            printed = fnett(*shlex.split(plain["arguments"])).stdout
+            if plain["file"]:
+                Path(plain["file"]).write_text(printed, encoding="utf-8")
+        else:
+            done = subprocess.run(["bash", "-eo", "pipefail", "-c", line], capture_output=True, text=True)
+            assert done.returncode == 0, line + done.stderr
 
 
 @pytest.mark.parametrize("page", list(filter(steps, PAGES)), ids=lambda page: page.name)
@@ -30,8 +46,7 @@ def test_a_page_runs_from_top_to_bottom(page, fnett, monkeypatch):
         if title:
             Path(title).write_text(text, encoding="utf-8")
         elif language == "sh":
-            done = subprocess.run(["bash", "-eo", "pipefail", "-c", text], capture_output=True, text=True)
-            assert done.returncode == 0, text + done.stderr
+            run_lines(text, fnett)
         else:
             exec(compile(text, page.name, "exec"), names)
 

@@ -97,14 +97,13 @@ class Table:
             whole=self if self.whole is None else self.whole,
         )
 
-    def reordered(self, names: Sequence[str], order: Ints) -> "Table":
-        """The table with the cells of these columns in another order of rows."""
-        places = [self.position(name) for name in names]
+    def reordered(self, name: str, order: Ints) -> "Table":
+        """The table with the cells of this column in another order of rows."""
+        place = self.position(name)
 
         def moved(frame: pd.DataFrame) -> pd.DataFrame:
             own = frame.loc[self.frame.index].copy()
-            for place in places:
-                own[place] = own[place].iloc[order].set_axis(own.index)
+            own[place] = own[place].iloc[order].set_axis(own.index)
             return own
 
         typed = self.as_typed

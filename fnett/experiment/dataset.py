@@ -99,8 +99,10 @@ def load_dataset(design: Design, setup: Setup, frame: pd.DataFrame | None) -> Da
         task, data, test, split, simulated, row_numbers, (), settings, source.reading, data_hash
     )
     first = dataset.rows(0, "all")
-    leading = task.leading_scores(data.take(first[0]) if first else data)
-    return replace(dataset, scores=_ranked(design, (*leading, *task_type.scores_for(source))))
+    task = task.settled(data.take(first[0]) if first else data)
+    return replace(
+        dataset, task=task, scores=_ranked(design, (*task.leading_scores, *task.scores_for(source)))
+    )
 
 
 def _check_keys(design: Design, setup: Setup, frame: pd.DataFrame | None) -> None:

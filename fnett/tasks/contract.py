@@ -81,8 +81,13 @@ class Task(Stored, Generic[DataT, TaskModelT]):
         """The scores in the order that suits this data."""
         return cls.scores
 
-    def leading_scores(self, rows: Any) -> tuple[Score, ...]:
-        """Further scores that the training rows call for, which come first."""
+    def settled(self, rows: Any) -> Self:
+        """The task with what all runs must agree on to be compared, from the final model's training rows."""
+        return self
+
+    @property
+    def leading_scores(self) -> tuple[Score, ...]:
+        """Further scores that the `settled` task calls for, which come first."""
         return ()
 
     @property

@@ -87,16 +87,22 @@ class IdentifyTask(Task[Records, Dynamic]):
     def row_numbers(self, source: Source, rows: Series) -> Ints:
         return rows.labels["row"]
 
-    def leading_scores(self, rows: Series) -> tuple[Score, ...]:
-        if not self.fitted(rows).unstable:
-            return ()
-        log.info("The plant is unstable and has no free run, so runs of %d steps rank the models.", SHORT_RUN)
-        return (_SHORT_RUNS,)
+    def settled(self, rows: Series) -> Self:
+        if unstable := is_unstable(self.fitted(rows).encode(rows)):
+            log.info(
+                "The plant is unstable and has no free run, so runs of %d steps rank the models.", SHORT_RUN
+            )
+        return self.model_copy(update={"unstable": unstable})
+
+    @property
+    def leading_scores(self) -> tuple[Score, ...]:
+        return (_SHORT_RUNS,) * self.unstable
 
     def fitted(self, rows: Series) -> Self:
         encoder = Encoder.fitted(self.inputs, rows.cells)
-        learned = {"clock": rows.clock, "sample_time": rows.sample_time, "encoder": encoder}
-        return self.model_copy(update=learned | {"unstable": is_unstable(rows.records(encoder))})
+        return self.model_copy(
+            update={"clock": rows.clock, "sample_time": rows.sample_time, "encoder": encoder}
+        )
 
     def encode(self, rows: Series) -> Records:
         """A test set that was sampled at another rate is resampled."""

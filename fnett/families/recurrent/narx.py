@@ -16,7 +16,16 @@ from fnett.families.recurrent.narx_search import CrossValidated, NarxSearch
 from fnett.families.recurrent.penalised import PenalisedNetwork
 from fnett.families.recurrent.trainer import best_on_record, record_error, standardise
 from fnett.families.recurrent.training import RunError, Work, check_size
-from fnett.families.recurrent.validation import AS_GOOD, ROUNDING, Fold, FoldErrors, make_folds, score
+from fnett.families.recurrent.validation import (
+    AS_GOOD,
+    FINAL_ROWS,
+    ROUNDING,
+    Fold,
+    FoldErrors,
+    even_sample,
+    make_folds,
+    score,
+)
 from fnett.interfaces.trainer import Fit, OnStep
 from fnett.numerics.threads import each
 
@@ -61,6 +70,7 @@ class Narx(LaggedTrainer):
     ) -> tuple[Fit[NarxModel], FoldErrors]:
         """The fit by a search that may have begun, and its held-out error."""
         scaler, scaled = standardise(data)
+        scaled = even_sample(scaled, FINAL_ROWS)
         reason = search.run(
             None if self.lags == "auto" else self.least_lags(data),
             None if self.units == "auto" else self.units,
@@ -99,7 +109,7 @@ class Narx(LaggedTrainer):
         trials = [trial for trial in trials if trial.score <= _NEAR_BEST * trials[0].score]
         bent_error = min(search.held_out(trials).score, trials[0].score)
         if self.units != "auto" or linear.score > AS_GOOD * bent_error + ROUNDING:
-            count = min(self.networks, max(_ROWS_FOR_ALL_NETWORKS // len(data), 3))
+            count = min(self.networks, max(_ROWS_FOR_ALL_NETWORKS // len(scaled), 3))
             networks, fallback = _without_stragglers(on_all_rows(trials, count), search.folds[0]), None
             if straight.networks[0].pole_radius(data.inputs, straight.outputs) < 1:
                 fallback = Fallback(

@@ -16,6 +16,8 @@ _FOLDS, _TURNS = 3, 2
 """Each fold holds out two blocks, so that it is judged on more than one part of the record."""
 SAMPLE_ROWS, _SAMPLE_PARTS = 6000, 6
 """A search sees no more of a long record, so that its time is bounded."""
+FINAL_ROWS = 10 * SAMPLE_ROWS
+"""More rows than these no longer improve a network of a few hundred weights."""
 _HORIZONS = (40, 500)
 """Long runs show drift. Short ones are less at the mercy of a slow disturbance."""
 _SERIES_HORIZONS = (1, 10, 100)

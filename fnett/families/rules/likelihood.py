@@ -8,6 +8,7 @@ import numpy as np
 
 from fnett.arrays import Floats, Ints
 from fnett.families.rules import settings
+from fnett.numerics.softmax import softmax
 
 
 class Likelihood(ABC):
@@ -87,7 +88,7 @@ class Softmax(Likelihood):
     def loss(self, scores: Floats) -> tuple[float, Floats]:
         gradient, own = softmax(scores), (self.labels, np.arange(len(self.labels)))
         weights = self.class_weights[self.labels]
-        loss = -weights @ np.log(gradient[own] + 1e-300)
+        loss = -weights @ np.log(gradient[own])
         gradient[own] -= 1
         gradient *= weights
         return float(loss), gradient
@@ -102,9 +103,3 @@ class Softmax(Likelihood):
         errors = softmax(scores)
         errors[self.labels, np.arange(len(self.labels))] -= 1
         return np.asarray((errors**2).sum(axis=0) * self.class_weights[self.labels])
-
-
-def softmax(scores: Floats) -> Floats:
-    """Over the first axis."""
-    powers = np.exp(scores - scores.max(axis=0))
-    return np.asarray(powers / powers.sum(axis=0))

@@ -8,10 +8,10 @@ import numpy as np
 
 from fnett.arrays import Floats, Ints
 from fnett.families.rules import words
-from fnett.families.rules.likelihood import softmax
 from fnett.families.rules.table import RuleTable
 from fnett.interfaces.model import Exhibit, Model, Names
 from fnett.interfaces.predictors import Classifier, Decisions, Regressor
+from fnett.numerics.softmax import softmax
 
 if TYPE_CHECKING:
     from fnett.interfaces.plots import Plot, Run

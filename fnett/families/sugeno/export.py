@@ -7,11 +7,11 @@ from fnett.errors import InputError
 from fnett.families.sugeno.conditions import Conditions
 from fnett.families.sugeno.equations import Equations
 from fnett.families.sugeno.model import RuleClassifier, RuleModel, RuleRegressor
-from fnett.families.sugeno.network import LOWEST_EXPONENT
 from fnett.families.sugeno.warp import FARTHEST
 from fnett.fuzzy.inference.fis_writer import write_fis
 from fnett.fuzzy.inference.system import Clause, Premise, Rule, System, Term, Variable
 from fnett.interfaces.model import Names
+from fnett.numerics.softmax import LOWEST_EXPONENT
 
 
 def fis(model: RuleModel, names: Names) -> str:

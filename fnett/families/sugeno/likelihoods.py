@@ -12,8 +12,8 @@ from typing import ClassVar
 import numpy as np
 
 from fnett.arrays import Floats, Ints
-from fnett.families.sugeno.network import softmax
 from fnett.families.sugeno.precision import SINGLE
+from fnett.numerics.softmax import softmax
 
 _TEMPERATURES = 1.15 ** np.arange(-10.0, 17)
 _WIDEST_RATIO = 10

@@ -10,10 +10,11 @@ from pydantic import model_validator
 from fnett.arrays import Floats, Ints
 from fnett.data.scaling import Scaler
 from fnett.families.sugeno.curves import Curve
-from fnett.families.sugeno.network import Networks, expand, softmax
+from fnett.families.sugeno.network import Networks, expand
 from fnett.families.sugeno.warp import Warp
 from fnett.interfaces.model import Exhibit, Names
 from fnett.interfaces.predictors import Classifier, Decisions, Predictor, Regressor
+from fnett.numerics.softmax import softmax
 
 if TYPE_CHECKING:
     from fnett.interfaces.plots import Plot, Run

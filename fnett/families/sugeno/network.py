@@ -14,9 +14,9 @@ import numpy as np
 
 from fnett.arrays import Floats
 from fnett.families.sugeno.curves import Curve, along
+from fnett.numerics.softmax import softmax
 
 _BLOCK_NUMBERS = 2**17
-LOWEST_EXPONENT = -40.0  # products of anything smaller reach subnormal numbers, which are very slow
 
 
 def expand(inputs: Floats) -> Floats:
@@ -27,14 +27,6 @@ def expand(inputs: Floats) -> Floats:
     np.square(terms[width:-1], out=terms[:width])
     terms[-1] = 1
     return terms
-
-
-def softmax(scores: Floats) -> Floats:
-    """Over the last axis but one."""
-    shares: Floats = scores - scores.max(axis=-2, keepdims=True)
-    np.exp(np.maximum(shares, LOWEST_EXPONENT, out=shares), out=shares)
-    shares *= 1 / shares.sum(axis=-2, keepdims=True)
-    return shares
 
 
 class Networks(NamedTuple):

@@ -24,6 +24,7 @@ from fnett.families.recurrent.trainer import DynamicTrainer, best_on_record, sta
 from fnett.families.recurrent.training import check_size
 from fnett.families.recurrent.validation import (
     AS_GOOD,
+    FINAL_ROWS,
     ROUNDING,
     SAMPLE_ROWS,
     FoldErrors,
@@ -44,8 +45,8 @@ _NARX_LEAD = (0.98, 2.0)
 """To take over, `narx` must reach this share of the held-out error, and lead by so many standard errors."""
 _GROWING_ROWS, _GROWING_STEPS, _MORE_UNITS = 4 * SAMPLE_ROWS, 30, 4
 """On so many rows of a long record the networks may gain units, as more rows can tell them."""
-_FINAL_ROWS, _FINAL_STEPS = 10 * SAMPLE_ROWS, 8
-"""More rows than these no longer improve a network of a few hundred weights."""
+_FINAL_STEPS = 8
+"""On the `FINAL_ROWS`, for networks that already fit a part of them."""
 
 
 class StateSpace(DynamicTrainer):
@@ -185,7 +186,7 @@ def _on_all_rows(
             candidates = list({id(c): c for c in map(heard, each(grown, jobs))}.values())
     if len(scaled) > len(search.sample):
         # So many rows tell good networks from poor ones, which a short record cannot.
-        candidates = _near_best(retrained(_FINAL_ROWS, LONG_RUN, _FINAL_STEPS), _NEAR_BEST[0])
+        candidates = _near_best(retrained(FINAL_ROWS, LONG_RUN, _FINAL_STEPS), _NEAR_BEST[0])
         candidates.sort(key=lambda candidate: candidate.rank)
         return candidates[: max(len(candidates) // 2, _FEWEST_NETWORKS)]
     return sorted(candidates, key=lambda candidate: candidate.rank)
