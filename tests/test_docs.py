@@ -40,6 +40,7 @@ def run_lines(text, fnett):
 def test_a_page_runs_from_top_to_bottom(page, fnett, monkeypatch):
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     monkeypatch.delenv("FNETT_DATA", raising=False)
+    monkeypatch.setenv("JOBLIB_MULTIPROCESSING", "0")  # the other tests have the other cores
     fnett("examples", ".")
     names = {}
     for language, title, text in steps(page):

@@ -28,6 +28,9 @@ from fnett.tasks.contract import Evaluation
 from fnett.writing import frame_csv, plain, rows_csv, setting_text
 
 _MOST_HISTORY_ROWS = 2_000
+_FEWEST_ROWS_FOR_THREADS = (
+    500  # with fewer, kernels are brief, and threads lose time waiting for the interpreter
+)
 
 
 @dataclass(frozen=True)
@@ -47,7 +50,7 @@ def execute(job: Job, dataset: Dataset, cores: int = 1, abandoned: threading.Eve
     try:
         job.trainer.prepare()
         _thread_pools(len(sys.modules)).limit(limits=1)  # BLAS sums depend on the count of threads
-        with using_cores(cores):
+        with using_cores(cores if len(dataset.data) >= _FEWEST_ROWS_FOR_THREADS else 1):
             return _run(job, dataset, abandoned or threading.Event())
     except InputError as error:
         return failure(job, str(error))

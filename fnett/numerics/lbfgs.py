@@ -51,7 +51,7 @@ def _newton_step(gradient: Floats, pairs: deque[tuple[Floats, Floats, float]]) -
     direction = -gradient
     shares = []
     for step, change, curvature in reversed(pairs):
-        shares.append(step.dot(direction) / curvature)
+        shares.append(float(step.dot(direction)) / curvature)
         direction -= shares[-1] * change
     _, change, curvature = pairs[-1]
     direction *= curvature / change.dot(change)

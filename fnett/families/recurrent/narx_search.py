@@ -129,10 +129,12 @@ class NarxSearch:
             before = self.leader.score
             if ridge is None:
                 vary({"ridge": self.leader.design.ridge * 4}, {"ridge": self.leader.design.ridge / 4})
+            larger: list[dict[str, Any]] = []
             if units is None:
-                vary({"units": round(self.leader.design.units * 1.6)})
+                larger.append({"units": round(self.leader.design.units * 1.6)})
             if lags is None:
-                vary({"lags": self._wider()})
+                larger.append({"lags": self._wider()})
+            vary(*larger)
         return "no better design" if self.work.done < _BUDGET else "search budget spent"
 
     def _climb(self, first: NarxDesign) -> None:

@@ -48,7 +48,7 @@ class Candidates:
         )
         costs = objective.prior.condition_cost * np.array([len(stem) for stem in stems])
         # A rule names an input once: it reads better, and a .fis file can hold no more.
-        named = np.array([np.isin(self.feature, rules.feature[stem]) for stem in stems])
+        named = np.array([(self.feature == rules.feature[stem, None]).any(axis=0) for stem in stems])
         barred = np.where(named, np.inf, costs[:, None])
         stem, condition = self._shortlist(reach, barred, slope, curvature)
 

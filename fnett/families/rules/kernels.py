@@ -54,3 +54,30 @@ def pull_back(
             by_width += weight[i] * (second * second if squared else second)
         sums[0, c], sums[1, c] = by_threshold, by_width
     return sums
+
+
+@kernel("f8(i8[::1], f8[::1], f8[::1], f8[::1], f8[:, ::1], f8, f8, f8[:, ::1])")
+def shape_prior(
+    feature: Ints,
+    threshold: Floats,
+    width: Floats,
+    spreads: Floats,
+    ranges: Floats,
+    log_width_scale: float,
+    overshoot_scale: float,
+    gradient: Floats,
+) -> float:
+    """Half the squares of each log(width / spread), and of how far a ramp's ends pass the input's range.
+
+    Each is in units of its scale. `gradient`, shaped as `pull_back` gives it, gains their derivatives.
+    """
+    total = 0.0
+    for c in range(len(feature)):
+        spread, unit = spreads[feature[c]], overshoot_scale * spreads[feature[c]]
+        softness = np.log(width[c] / spread) / log_width_scale if width[c] > 0 else 0.0
+        below = max(ranges[0, feature[c]] - threshold[c] + width[c], 0.0) / unit
+        above = max(threshold[c] + width[c] - ranges[1, feature[c]], 0.0) / unit
+        gradient[0, c] += (above - below) / unit
+        gradient[1, c] += softness / log_width_scale + (below + above) * width[c] / unit
+        total += softness * softness + below * below + above * above
+    return total / 2

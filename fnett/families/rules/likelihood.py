@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import cached_property
 from typing import ClassVar, Self
 
 import numpy as np
@@ -53,7 +54,7 @@ class Gaussian(Likelihood):
         return np.asarray(self.targets.mean(axis=1))
 
     def _noise(self, errors: Floats) -> Floats:
-        return np.asarray(np.mean(errors * errors, axis=1, keepdims=True) + settings.LEAST_NOISE)
+        return np.asarray(np.vecdot(errors, errors)[:, None] / errors.shape[1] + settings.LEAST_NOISE)
 
     def loss(self, scores: Floats) -> tuple[float, Floats]:
         errors = scores - self.targets
@@ -85,21 +86,31 @@ class Softmax(Likelihood):
         counts = np.bincount(self.labels, minlength=len(self.class_weights))
         return np.log((counts + 0.5) * self.class_weights)
 
+    @cached_property
+    def _weights(self) -> Floats:
+        return self.class_weights[self.labels]
+
+    @cached_property
+    def _own(self) -> Ints:
+        """The place of each row's class in the flattened scores."""
+        return self.labels * len(self.labels) + np.arange(len(self.labels))
+
+    def _errors(self, scores: Floats) -> tuple[Floats, Floats]:
+        """The probabilities less the truth, and those of the rows' own classes."""
+        errors = softmax(scores).ravel()
+        own = errors[self._own]
+        errors[self._own] = own - 1
+        return errors.reshape(scores.shape), own
+
     def loss(self, scores: Floats) -> tuple[float, Floats]:
-        gradient, own = softmax(scores), (self.labels, np.arange(len(self.labels)))
-        weights = self.class_weights[self.labels]
-        loss = -weights @ np.log(gradient[own])
-        gradient[own] -= 1
-        gradient *= weights
-        return float(loss), gradient
+        errors, own = self._errors(scores)
+        return -float(self._weights @ np.log(own)), errors * self._weights
 
     def curvature(self, scores: Floats) -> Floats:
         # The diagonal alone ignores that raising one class lowers the others, which this factor restores.
         shares, classes = softmax(scores), len(scores)
-        return shares * (1 - shares) * (self.class_weights[self.labels] * classes / (classes - 1))
+        return shares * (1 - shares) * (self._weights * classes / (classes - 1))
 
     def row_losses(self, scores: Floats) -> Floats:
         """The Brier score, on which a few confident mistakes weigh less than on the log loss."""
-        errors = softmax(scores)
-        errors[self.labels, np.arange(len(self.labels))] -= 1
-        return np.asarray((errors**2).sum(axis=0) * self.class_weights[self.labels])
+        return np.asarray((self._errors(scores)[0] ** 2).sum(axis=0) * self._weights)

@@ -90,24 +90,13 @@ class Objective:
         loss, by_score = self.likelihood.loss(self.scores(rules, strengths))
         ridges = self._ridges(rules)
         loss += settings.POINTS_TAIL / 2 * np.log(self.ridge / ridges).sum()
-        by_points = np.vstack([by_score.sum(axis=1), strengths @ by_score.T + ridges[:, None] * rules.points])
-        by_shape = kernels.pull_back(*shape, strengths, rules.points @ by_score, False)
-        prior, prior_by_shape = self._shape_prior(rules)
-        return (
-            float(loss + prior + self.prior.condition_cost * len(rules.rule)),
-            by_points,
-            by_shape + prior_by_shape,
+        by_points = np.concatenate(
+            [by_score.sum(axis=1)[None], strengths @ by_score.T + ridges[:, None] * rules.points]
         )
-
-    def _shape_prior(self, rules: RuleTable) -> tuple[float, Floats]:
-        spreads, (low, high) = self.spreads[rules.feature], self.ranges[:, rules.feature]
-        softness = np.log(np.where(rules.width > 0, rules.width / spreads, 1)) / self.prior.width
-        unit = settings.OVERSHOOT_PRIOR * spreads
-        below = np.maximum(low - rules.threshold + rules.width, 0) / unit
-        above = np.maximum(rules.threshold + rules.width - high, 0) / unit
-        by_width = softness / self.prior.width + (below + above) * rules.width / unit
-        prior = softness @ softness + below @ below + above @ above
-        return float(prior / 2), np.array([(above - below) / unit, by_width])
+        by_shape = kernels.pull_back(*shape, strengths, rules.points @ by_score, False)
+        about = self.spreads, self.ranges, self.prior.width, settings.OVERSHOOT_PRIOR
+        loss += kernels.shape_prior(rules.feature, rules.threshold, rules.width, *about, by_shape)
+        return float(loss + self.prior.condition_cost * len(rules.rule)), by_points, by_shape
 
     def refit(
         self,
@@ -142,7 +131,7 @@ class Objective:
                 base=rules.base + points[0],
                 points=rules.points + points[1:],
                 threshold=rules.threshold + shift,
-                width=rules.width * np.exp(np.clip(stretch, -20, 20)),
+                width=rules.width * np.exp(np.maximum(np.minimum(stretch, 20), -20)),
             )
 
         def loss_and_gradient(step: Floats) -> tuple[float, Floats]:

@@ -14,7 +14,6 @@ from fnett.families.rules.objective import Objective
 from fnett.families.rules.table import RuleTable
 from fnett.interfaces.trainer import OnStep
 from fnett.numerics.gain import paired_lead
-from fnett.numerics.threads import each
 
 
 def grow(objective: Objective) -> Iterator[RuleTable]:
@@ -80,8 +79,9 @@ def _choices(objective: Objective, splits: list[Split], most: int, on_step: OnSt
     unseen = [objective.columns.T[rows] for _, rows in splits]
     least, best = np.inf, 0
     for count in range(most + 1):
+        # On threads these searches are slower, as they spend their time in Python and not in kernels.
         scores = np.vstack(
-            [part.scores(rows) for part, rows in zip(each(next, searches), unseen, strict=True)]
+            [next(search).scores(rows) for search, rows in zip(searches, unseen, strict=True)]
         ).T
         tried = {factor: judge.row_losses(factor * scores) for factor in judge.confidences}
         loss, confidence = min((float(losses.mean()), factor) for factor, losses in tried.items())
