@@ -1,13 +1,19 @@
 """What a plot is, and what a model draws its own from. Importing this imports matplotlib."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Protocol
 
 import pandas as pd
+from matplotlib import rcParams
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+
+from fnett.arrays import Floats
+
+_LEGEND_ROWS = 6
+_MOST_NAMED_SETS = 18
 
 
 @dataclass(frozen=True)
@@ -40,6 +46,24 @@ def new_panels(count: int) -> tuple[Figure, list[Axes]]:
     rows = math.ceil(count / columns)
     figure = new_figure(max(2.6 * columns, 4.2), 2.2 * rows + 0.8)
     return figure, [figure.add_subplot(rows, columns, place + 1) for place in range(count)]
+
+
+def membership_figure(variables: Iterable[tuple[str, Mapping[str, tuple[Floats, Floats]]]]) -> Figure:
+    """A panel for each named variable, with the points and degrees of each of its words."""
+    shown, colours = list(variables), len(rcParams["axes.prop_cycle"])
+    figure = new_figure(height=0.3 + 1.3 * len(shown))
+    for axes, (name, sets) in zip(figure.subplots(len(shown), squeeze=False)[:, 0], shown, strict=True):
+        for place, (word, line) in enumerate(sets.items()):
+            # A set such as `at least high` lies on top of its word.
+            dashed = place >= colours or word.startswith(("at least", "at most"))
+            axes.plot(*line, "--" if dashed else "-", label=literal(word[:30]))
+        axes.set(xlabel=literal(name[:60]), xmargin=0.01, ylim=(0, 1.05), yticks=[0, 1])
+        if len(sets) <= _MOST_NAMED_SETS:
+            columns = math.ceil(len(sets) / _LEGEND_ROWS)
+            axes.legend(
+                loc="upper left", bbox_to_anchor=(1, 1.1), ncols=columns, fontsize="small", labelspacing=0.2
+            )
+    return figure
 
 
 def literal(text: str) -> str:

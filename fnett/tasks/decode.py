@@ -13,6 +13,7 @@ from fnett.data.source import Source
 from fnett.data.table import Table
 from fnett.errors import InputError
 from fnett.interfaces.decoder import Decoder
+from fnett.numerics.proportion import wilson_interval
 from fnett.tasks.contract import Evaluation, PredictOptions, Score, Task
 
 KEPT_MESSAGES = 1000  # of a simulation's decisions, so that memory does not grow with their number
@@ -73,7 +74,9 @@ class DecodeTask(Task[Signals, Decoder]):
         word_error = errors / len(data)
         scores = {"word_error": word_error, "bit_error": theory.bit_error(self.q, word_error)}
         if data.simulated:
-            for end, rate in zip(("low", "high"), theory.wilson_interval(errors, len(data)), strict=True):
+            for end, rate in zip(
+                ("low", "high"), wilson_interval(word_error, len(data)).tolist(), strict=True
+            ):
                 scores |= {f"word_error_{end}": rate, f"bit_error_{end}": theory.bit_error(self.q, rate)}
             scores |= _closed_forms(data.channel)
         return Evaluation(scores, pd.DataFrame(kept, columns=["message", "message_true"]))

@@ -1,7 +1,5 @@
 """The word error of majority logic in closed form, for random addresses and ties broken at random."""
 
-import math
-
 import numpy as np
 
 from fnett.arrays import Floats
@@ -54,11 +52,3 @@ def exact_word_error(q: int, chips: int, users: int, false_alarm: float) -> floa
     for _ in range(chips - 1):
         full = full @ survive
     return float(full @ (count / (count + 1)))
-
-
-def wilson_interval(errors: int, trials: int) -> tuple[float, float]:
-    """The 95% confidence interval of an error rate. It holds for few errors, or none."""
-    z = 1.959964
-    middle = errors + z * z / 2
-    reach = z * math.sqrt(errors * (trials - errors) / trials + z * z / 4)
-    return max(middle - reach, 0.0) / (trials + z * z), min((middle + reach) / (trials + z * z), 1.0)

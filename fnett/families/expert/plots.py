@@ -7,9 +7,9 @@ import numpy as np
 from fnett.arrays import Floats
 from fnett.families.expert.audit import memberships
 from fnett.families.expert.model import ExpertMap
-from fnett.fuzzy.inference.system import System
+from fnett.fuzzy.inference.system import System, Variable
 from fnett.interfaces.model import Names
-from fnett.interfaces.plots import Plot, literal, new_figure, new_panels
+from fnett.interfaces.plots import Plot, literal, membership_figure, new_panels
 
 _MOST_PANELS = 12
 _MOST_TARGETS = 4
@@ -21,21 +21,14 @@ def membership_functions(system: System) -> Iterator[Plot]:
     shown = variables[: _MOST_PANELS - 1] + variables[_MOST_PANELS - 1 :][-1:]
     if not shown:
         return
-    figure = new_figure(height=0.3 + 1.35 * len(shown))
-    for axes, variable in zip(figure.subplots(len(shown), squeeze=False)[:, 0], shown, strict=True):
-        points, degrees = memberships(variable)
-        for place, (term, degree) in enumerate(zip(variable.terms, degrees, strict=True)):
-            # There are six colours, and terms such as `at least high` lie on top of the words.
-            dashes = "--" if place >= 6 or term.name.startswith(("at least", "at most")) else "-"
-            axes.plot(points, degree, dashes, label=literal(term.name[:30]))
-        axes.set(xlabel=literal(variable.name), xlim=variable.range, ylim=(0, 1.05), yticks=[0, 1])
-        if len(variable.terms) <= 18:
-            columns = -(-len(variable.terms) // 6)
-            axes.legend(
-                loc="upper left", bbox_to_anchor=(1, 1.1), ncols=columns, fontsize="small", labelspacing=0.2
-            )
+    figure = membership_figure((variable.name, _sets(variable)) for variable in shown)
     count = f" of {len(shown)} of the {len(variables)} variables" * (len(shown) < len(variables))
     yield Plot("membership functions", f"The sets{count}, with the words that name them.", figure)
+
+
+def _sets(variable: Variable) -> dict[str, tuple[Floats, Floats]]:
+    points, degrees = memberships(variable)
+    return {term.name: (points, degree) for term, degree in zip(variable.terms, degrees, strict=True)}
 
 
 def response(model: ExpertMap, names: Names) -> Iterator[Plot]:

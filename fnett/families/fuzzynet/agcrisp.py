@@ -123,7 +123,7 @@ class AGCrisp(PaperTrainer):
 
     def check(self, data: FuzzyData) -> None:
         super().check(data)
-        count = Architecture((len(data.input_names), *self.hidden, len(data.target_names))).count
+        count = self.architecture(data).count
         if count * self.population > MOST_WEIGHT_ENDS:
             raise InputError(
                 f"the population has {count * self.population:,} genes; the limit is {MOST_WEIGHT_ENDS:,}"

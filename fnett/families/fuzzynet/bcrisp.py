@@ -11,7 +11,6 @@ from fnett.data.fuzzy_rows import FuzzyData
 from fnett.errors import InputError
 from fnett.families.fuzzynet.network import FuzzyNetwork
 from fnett.families.fuzzynet.objective import CutError
-from fnett.families.fuzzynet.propagation import Architecture
 from fnett.families.fuzzynet.trainer import PaperTrainer
 from fnett.numerics.loop import Point
 from fnett.numerics.rprop import rprop
@@ -38,7 +37,7 @@ class BCrisp(PaperTrainer):
 
     def check(self, data: FuzzyData) -> None:
         super().check(data)
-        count = Architecture((len(data.input_names), *self.hidden, len(data.target_names))).count
+        count = self.architecture(data).count
         if self.gradient == "numeric" and count > MOST_NUMERIC_WEIGHTS:
             raise InputError(
                 f"`gradient: numeric` takes at most {MOST_NUMERIC_WEIGHTS:,} weights, not {count:,}"

@@ -114,10 +114,10 @@ class FuzzyLinear(Trainer[FuzzyData]):
         ):
             outline = (column.at(self.cuts).outline - offset) / scale
             means.append(outline.mean(axis=0))
-            spread, size, basis = principal_axes((outline - means[-1]) / np.sqrt(ends))
+            spread, size, basis = thin_svd((outline - means[-1]) / np.sqrt(ends))
             bases.append(basis / np.sqrt(ends))
             coordinates.append(spread * size)
-        spread, size, basis = principal_axes(np.hstack(coordinates))
+        spread, size, basis = thin_svd(np.hstack(coordinates))
 
         projected = np.tensordot(spread.T, y, 1)
         ridges = np.array(
@@ -146,7 +146,7 @@ class FuzzyLinear(Trainer[FuzzyData]):
         return Fit(model, "solved", chosen if self.ridge == "auto" else {})
 
 
-def principal_axes(rows: Floats) -> tuple[Floats, Floats, Floats]:
+def thin_svd(rows: Floats) -> tuple[Floats, Floats, Floats]:
     """The thin singular value decomposition, without the directions that hold only rounding."""
     left, size, right = np.linalg.svd(rows, full_matrices=False)
     kept = size > _NOISE * np.sqrt(len(rows))

@@ -105,9 +105,13 @@ class PaperTrainer(NetworkTrainer):
             model, solution.reason, figures={"weight_ambiguity": model.weight_ambiguity, "work": error.work}
         )
 
+    def architecture(self, data: FuzzyData) -> Architecture:
+        sizes = (len(data.input_names), *self.hidden, len(data.target_names))
+        return Architecture(sizes, sigmoid_output=self.output == "sigmoid")
+
     def _random_network(self, data: FuzzyData, rng: np.random.Generator) -> FuzzyNetwork:
-        sigmoid = self.output == "sigmoid"
-        architecture = Architecture((len(data.input_names), *self.hidden, len(data.target_names)), sigmoid)
+        architecture = self.architecture(data)
+        sigmoid = architecture.sigmoid_output
         input_scaler, target_scaler = data.scalers(declared=sigmoid)
         # Outputs start at the targets' means. Otherwise the first steps drag all weights the same way.
         means = target_scaler.apply(data.targets(2).value).mean(axis=0).clip(0.01, 0.99)

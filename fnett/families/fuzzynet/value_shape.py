@@ -9,7 +9,7 @@ import numpy as np
 
 from fnett.arrays import Bools, Floats
 from fnett.data.fuzzy_rows import FuzzyData, scaled
-from fnett.families.fuzzynet.linear import LinearMap, principal_axes
+from fnett.families.fuzzynet.linear import LinearMap, thin_svd
 
 _RIDGES = np.logspace(-8, 1, 28)
 """For each row, on standardised inputs: from rows without noise to rows that are only noise."""
@@ -24,7 +24,7 @@ def value_shape_map(data: FuzzyData, cuts: int) -> LinearMap:
     x, y = x - x_mean, y - y_mean
     features, readers, is_shape = [], [], []
     for place, own in enumerate(x.swapaxes(0, 1)):
-        shapes = principal_axes((own - own.mean(axis=1, keepdims=True)) / np.sqrt(ends))[2]
+        shapes = thin_svd((own - own.mean(axis=1, keepdims=True)) / np.sqrt(ends))[2]
         basis = np.vstack([np.full(ends, 1 / ends), shapes / np.sqrt(ends)]) / (own.std() or 1.0)
         features.append(own @ basis.T)
         readers.append(np.kron(np.eye(inputs)[place], basis))
@@ -51,7 +51,7 @@ def _posterior_mean(design: Floats, targets: Floats, is_own: Bools) -> Floats:
     rows, total, evidence, solutions = len(design), np.vdot(targets, targets), [], []
     for variance in _CROSS_VARIANCES:
         prior = np.where(is_own, 1.0, np.sqrt(variance))
-        left, sizes, right = principal_axes(design * prior)
+        left, sizes, right = thin_svd(design * prior)
         projected, damped = left.T @ targets, sizes**2 + rows * _RIDGES[:, None]
         unexplained = total - (sizes**2 / damped) @ (projected**2).sum(axis=1)
         complexity = np.log(damped / (rows * _RIDGES[:, None])).sum(axis=1)

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from fnett.interfaces.plots import Plot, Run
 
 
-class _RuleModel(Model):
+class _AdditiveModel(Model):
     rules: RuleTable
     ranges: Floats
     """(features, 2), of the training rows."""
@@ -55,7 +55,7 @@ class _RuleModel(Model):
         return conditions(self.rules, self.ranges, names.features)
 
 
-class RuleRegressor(_RuleModel, Regressor):
+class AdditiveRegressor(_AdditiveModel, Regressor):
     """Each target is its score in `RuleTable`."""
 
     kind = "additive-rules"
@@ -79,7 +79,7 @@ class RuleRegressor(_RuleModel, Regressor):
         return c_scores(self.rules) + C_VALUES
 
 
-class RuleClassifier(_RuleModel, Classifier):
+class AdditiveClassifier(_AdditiveModel, Classifier):
     """The class with the highest score in `RuleTable` wins, and the probabilities are the scores' softmax."""
 
     kind = "additive-class-rules"

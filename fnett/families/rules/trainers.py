@@ -12,7 +12,7 @@ from fnett.data.scaling import Scaler
 from fnett.data.splits import folds, groups_of, holdout
 from fnett.families.rules import settings
 from fnett.families.rules.likelihood import Gaussian, Likelihood, Softmax
-from fnett.families.rules.model import RuleClassifier, RuleRegressor
+from fnett.families.rules.model import AdditiveClassifier, AdditiveRegressor
 from fnett.families.rules.table import RuleTable
 from fnett.interfaces.trainer import ClassWeighted, Fit, HeldOut, OnStep, Trainer
 from fnett.options import Options
@@ -76,12 +76,12 @@ class ValueRules(_Rules, Trainer[RegressionData]):
     name = "rules"
     task = "regress"
 
-    def fit(self, data: RegressionData, rng: np.random.Generator, on_step: OnStep) -> Fit[RuleRegressor]:
+    def fit(self, data: RegressionData, rng: np.random.Generator, on_step: OnStep) -> Fit[AdditiveRegressor]:
         scaler = Scaler.standard(data.targets)
         likelihood = Gaussian(np.ascontiguousarray(scaler.apply(data.targets).T))
         rules, held, predicted = self._learn(data, likelihood, None, scaler, rng, on_step)
         return Fit(
-            RuleRegressor(rules=rules, ranges=_ranges(data)),
+            AdditiveRegressor(rules=rules, ranges=_ranges(data)),
             chosen={"rules": len(rules)},
             figures=_size(rules),
             held_out=HeldOut(held, predicted),
@@ -97,11 +97,11 @@ class ClassRules(_Rules, ClassWeighted, Trainer[ClassData]):
     def check(self, data: ClassData) -> None:
         data.check(self.class_weight)
 
-    def fit(self, data: ClassData, rng: np.random.Generator, on_step: OnStep) -> Fit[RuleClassifier]:
+    def fit(self, data: ClassData, rng: np.random.Generator, on_step: OnStep) -> Fit[AdditiveClassifier]:
         likelihood = Softmax(data.labels, data.class_weights(self.class_weight))
         unscaled = Scaler.unit_range(np.outer([0.0, 1.0], np.ones(len(data.classes))))
         rules, _, _ = self._learn(data, likelihood, data.labels, unscaled, rng, on_step)
-        model = RuleClassifier(classes=data.classes, rules=rules, ranges=_ranges(data))
+        model = AdditiveClassifier(classes=data.classes, rules=rules, ranges=_ranges(data))
         return Fit(model, chosen={"rules": len(rules)}, figures=_size(rules))
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 
 from fnett.arrays import Bools, Floats
 from fnett.interfaces.plots import Plot, literal, new_figure
+from fnett.numerics.proportion import wilson_interval
 from fnett.report.plots import inputs
 from fnett.report.plots.style import GUIDE, MOST_LINES, SIDE, line_style
 from fnett.report.plots.subject import Subject
@@ -77,12 +78,9 @@ def _calibration(probabilities: Floats, members: Bools, part: str) -> Plot:
     bins = reliability(probabilities[chosen], members[chosen])
     figure = new_figure(SIDE, SIDE)
     axes = figure.subplots()
-    # Wilson's interval, which keeps a width where all rows are right.
-    share, weight = bins["right"], 1.96**2 / bins["rows"]
-    half = np.sqrt(weight * share * (1 - share) + weight**2 / 4)
-    low, high = ((share + weight / 2 + sign * half) / (1 + weight) for sign in (-1, 1))
+    low, high = wilson_interval(bins["right"].to_numpy(), bins["rows"].to_numpy())
     axes.vlines(bins["confidence"], low, high, linewidth=0.8)
-    axes.plot(bins["confidence"], share, "o-", markersize=4, linewidth=1)
+    axes.plot(bins["confidence"], bins["right"], "o-", markersize=4, linewidth=1)
     axes.axline((1, 1), slope=1, **GUIDE)
     ends = min(bins["confidence"].min(), low.min()) - 0.03, 1.02
     axes.set(xlabel="probability of the predicted class", ylabel="share that is right", xlim=ends, ylim=ends)

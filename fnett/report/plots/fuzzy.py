@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from fnett.arrays import Floats
 from fnett.data.fuzzy_rows import end_names
 from fnett.fuzzy.words import LinguisticVariable
-from fnett.interfaces.plots import Plot, literal, new_figure
+from fnett.interfaces.plots import Plot, literal, membership_figure, new_figure
 from fnett.report.plots.classify import confusion
-from fnett.report.plots.style import COLOURS, GUIDE, SIDE, few_ticks
+from fnett.report.plots.style import GUIDE, SIDE, few_ticks
 from fnett.report.plots.subject import Subject
 from fnett.tasks.fuzzy import SCORED_CUTS, FuzzyTask
 
@@ -19,7 +20,6 @@ _MOST_TARGETS = 4
 _MOST_ROWS = 60
 _MOST_POINTS = 1500
 _MOST_VARIABLES = 6
-_MOST_NAMED_LABELS = 18
 
 
 def plots(subject: Subject) -> Iterator[Plot]:
@@ -59,21 +59,16 @@ def _against_known(rows: pd.DataFrame, target: str, subject: Subject) -> Plot:
 
 def _membership_functions(variables: Mapping[str, LinguisticVariable]) -> Plot:
     shown = list(variables.items())[:_MOST_VARIABLES]
-    figure = new_figure(height=0.2 + 1.25 * len(shown))
-    for axes, (name, words) in zip(figure.subplots(len(shown), squeeze=False)[:, 0], shown, strict=True):
-        numbers = words.numbers(SCORED_CUTS)
-        degrees = np.r_[0, numbers.alphas, numbers.alphas[::-1], 0]
-        for place, (label, outline) in enumerate(zip(words.labels, numbers.outline, strict=True)):
-            dashes = "-" if place < len(COLOURS) else "--"
-            axes.plot(np.pad(outline, 1, mode="edge"), degrees, dashes, label=literal(label[:24]))
-        axes.set(xlabel=literal(name[:60]), ylim=(0, 1.05), yticks=[0, 1])
-        if len(words.labels) <= _MOST_NAMED_LABELS:
-            columns = math.ceil(len(words.labels) / 6)
-            axes.legend(
-                loc="upper left", bbox_to_anchor=(1, 1.1), ncols=columns, fontsize="small", labelspacing=0.2
-            )
+    figure = membership_figure((name, _sets(words)) for name, words in shown)
     count = f" of {len(shown)} of the {len(variables)} variables" * (len(shown) < len(variables))
     return Plot("membership functions", f"The words{count}, as fuzzy numbers.", figure)
+
+
+def _sets(words: LinguisticVariable) -> dict[str, tuple[Floats, Floats]]:
+    numbers = words.numbers(SCORED_CUTS)
+    degrees = np.r_[0, numbers.alphas, numbers.alphas[::-1], 0]
+    outlines = zip(words.labels, numbers.outline, strict=True)
+    return {label: (np.pad(outline, 1, mode="edge"), degrees) for label, outline in outlines}
 
 
 def _bands(predictions: pd.DataFrame, targets: tuple[str, ...], part: str) -> Plot:

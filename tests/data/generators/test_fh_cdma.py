@@ -100,14 +100,6 @@ def test_memory_does_not_grow_with_the_number_of_messages():
     assert peaks[1] < 1.1 * peaks[0]
 
 
-def test_wilsons_interval_is_scipys():
-    from scipy.stats import binomtest
-
-    for errors in 0, 3, 500, 1000:
-        expected = binomtest(errors, 1000).proportion_ci(method="wilson")
-        assert theory.wilson_interval(errors, 1000) == pytest.approx(tuple(expected), abs=1e-8)
-
-
 @pytest.mark.parametrize(
     ("options", "message"),
     [
