@@ -142,6 +142,16 @@ def test_an_unstable_plant_is_found_from_a_record_under_control(rng, trainer):
     assert fit(trainer, records(u, y)).model.networks[0].pole_radius(1, 1) == pytest.approx(1.1, abs=0.005)
 
 
+def test_a_rectifier_is_found_though_the_first_search_for_units_fails():
+    rng = np.random.default_rng(2)
+    u = np.repeat(rng.uniform(-1, 1, 100), 5)
+    clean = np.abs(lfilter([0, 0.1, 0.08], [1, -1.6, 0.8], u))
+    data = records(u, clean + rng.normal(0, 0.01, 500))
+    trained = StateSpace().fit(data, np.random.default_rng(2), unobserved)
+    assert "form" not in trained.chosen
+    assert np.abs(trained.model.simulate(data, 50)[50:, 0] - clean[50:]).mean() < 0.01
+
+
 def test_a_map_that_lags_suit_better_is_given_to_narx():
     y = [0.3]
     for _ in range(249):

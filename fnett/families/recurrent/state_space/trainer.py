@@ -41,6 +41,9 @@ _NEAR_BEST = (2.0, 1.03)
 """A network is left out if its expected RMSE is more times the best one's: in the search, and later."""
 _NARX_DOUBT = 1.4
 """What the search of `narx` usually gains over its first designs."""
+_RETRIES = 3
+"""More searches for units, if the first found none and yet `narx` beats the linear model.
+A linear start says little of a plant such as a rectifier, and there up to half of all searches fail."""
 _NARX_LEAD = (0.98, 2.0)
 """To take over, `narx` must reach this share of the held-out error, and lead by so many standard errors."""
 _GROWING_ROWS, _GROWING_STEPS, _MORE_UNITS = 4 * SAMPLE_ROWS, 30, 4
@@ -96,24 +99,33 @@ class StateSpace(DynamicTrainer):
         linear = search.linear(states, units)
         errors = search.linear_held_out(linear)
         finalists = [_Finalist([search.best(linear)], errors, errors)]
-        if units != 0 and (search.bend(linear, states, units, ridge) or units):
+
+        def bend() -> bool:
+            """Add networks to the finalists, if they do better than the linear model."""
+            if not search.bend(linear, states, units, ridge) and not units:
+                return False
             cost = data.outputs[:_GROWING_ROWS].size * search.ranked()[0].structure.weights(len(limits)) ** 2
             count = min(self.networks, max(int(_ENSEMBLE_COST / cost), _FEWEST_NETWORKS))
             search.restart(count)
             candidates = _near_best(search.ranked()[:count], _NEAR_BEST[0])
-            bent = _Finalist(candidates, *search.held_out(candidates[:_FEWEST_NETWORKS]))
-            if units or errors.score > AS_GOOD * bent.together.score + ROUNDING:
-                finalists = [bent] if units else [bent, *finalists]
+            found = _Finalist(candidates, *search.held_out(candidates[:_FEWEST_NETWORKS]))
+            if units or errors.score > AS_GOOD * found.together.score + ROUNDING:
+                finalists[:] = [found] if units else [found, *finalists]
+            return finalists[0] is found
+
+        bent = units != 0 and bend()
 
         # No lags make an exact sum, and held-out runs are too short to show what that costs.
         if (states, units, ridge) == (None, None, None) and not linear.integrated:
-            rival, bar = NarxSearch(scaled, rng, on_step, folds), finalists[0].together
+            rival = NarxSearch(scaled, rng, on_step, folds)
             rival.work = search.work
             # Where outputs jump about, lags are a natural state, and `narx` may gain much from its search.
             share = _NARX_DOUBT if output_steps(scaled).min() > ROUGH_STEP else 1.0
-            if rival.probe().beats(bar, share):
-                fit, errors = Narx(networks=self.networks).fit_with(rival, data, on_step)
-                if errors.beats(bar, *_NARX_LEAD):
+            if rival.probe().beats(finalists[0].together, share):
+                fit, by_lags = Narx(networks=self.networks).fit_with(rival, data, on_step)
+                for _ in range(_RETRIES if by_lags.beats(errors, *_NARX_LEAD) else 0):
+                    bent = bent or bend()
+                if by_lags.beats(finalists[0].together, *_NARX_LEAD):
                     return replace(fit, chosen={"form": "narx", **fit.chosen})
 
         trained = [_on_all_rows(search, f.candidates, scaled, grow=units is None) for f in finalists]
