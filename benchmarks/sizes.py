@@ -118,7 +118,7 @@ def commands(task, folder, frame):
 def time_commands(task, folder, frame):
     figures = {}
     for name, arguments, call in commands(task, folder, frame):
-        figures[name] = {"command": f"{command(folder, *name.split(), *arguments)[0]:.2f}"}
+        figures[name] = {"command line": f"{command(folder, *name.split(), *arguments)[0]:.2f}"}
         if call:
             figures[name]["Python"] = f"{timed(call)[0]:.3f}"
     return figures
@@ -134,7 +134,7 @@ def line(names, columns, by_size):
 
 
 def main(only_task=None, only_trainer=None):
-    columns, ways = ("train", "fnett.run", "peak MB", "predict", "model.predict"), ("command", "Python")
+    columns, ways = ("train", "fnett.run", "peak MB", "predict", "model.predict"), ("command line", "Python")
     print(heading(("task", "trainer"), columns))
     later = [heading(("task", "command"), ways)]
     for task in [only_task] if only_task else registry.TASKS:
