@@ -28,9 +28,8 @@ from fnett.tasks.contract import Evaluation
 from fnett.writing import frame_csv, plain, rows_csv, setting_text
 
 _MOST_HISTORY_ROWS = 2_000
-_FEWEST_ROWS_FOR_THREADS = (
-    500  # with fewer, kernels are brief, and threads lose time waiting for the interpreter
-)
+_FEWEST_ROWS_FOR_THREADS = 500
+"""With fewer, kernels are brief, and threads lose time waiting for the interpreter."""
 
 
 @dataclass(frozen=True)

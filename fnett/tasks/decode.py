@@ -74,9 +74,8 @@ class DecodeTask(Task[Signals, Decoder]):
         word_error = errors / len(data)
         scores = {"word_error": word_error, "bit_error": theory.bit_error(self.q, word_error)}
         if data.simulated:
-            for end, rate in zip(
-                ("low", "high"), wilson_interval(word_error, len(data)).tolist(), strict=True
-            ):
+            interval = wilson_interval(word_error, len(data)).tolist()
+            for end, rate in zip(("low", "high"), interval, strict=True):
                 scores |= {f"word_error_{end}": rate, f"bit_error_{end}": theory.bit_error(self.q, rate)}
             scores |= _closed_forms(data.channel)
         return Evaluation(scores, pd.DataFrame(kept, columns=["message", "message_true"]))
