@@ -1,8 +1,6 @@
 """CSV and JSON text in which users' words stay words and no NaN appears."""
 
-import csv
 import functools
-import io
 import json
 import math
 import re
@@ -26,29 +24,30 @@ def unguard(text: str) -> str:
     return text[1:] if text.startswith("'") and _FORMULA.match(text, 1) else text
 
 
-def _csv_lines(rows: Iterable[Iterable[Any]]) -> str:
-    stream = io.StringIO()
-    csv.writer(stream, lineterminator="\n").writerows(rows)
-    return stream.getvalue()
+def _csv_lines(rows: Iterable[Sequence[str]]) -> str:
+    """From written cells. A lone empty cell gets quotes, as an empty line would not count as a row."""
+    return "".join((",".join(row) or _QUOTES * len(row)) + "\n" for row in rows)
 
 
-def _csv_cell(value: Any) -> Any:
-    return guard(value) if isinstance(value, str) else value
+def _csv_cell(value: Any) -> str:
+    if value is None:
+        return ""
+    text = guard(value) if isinstance(value, str) else str(value)
+    return '"' + text.replace('"', _QUOTES) + '"' if _SPECIAL.search(text) else text
 
 
 def rows_csv(rows: Sequence[Mapping[str, Any]]) -> str:
     """Rows as CSV under every key that any has. None is an empty cell."""
     names = list(dict.fromkeys(name for row in rows for name in row))
-    return _csv_lines([map(guard, names), *([_csv_cell(row.get(name)) for name in names] for row in rows)])
+    return _csv_lines([*map(_csv_cell, line)] for line in (names, *(map(row.get, names) for row in rows)))
 
 
 def frame_csv(frame: "pd.DataFrame") -> str:
     """A frame as CSV, without its index. A missing value is an empty cell."""
-    blocks = [_csv_lines([[guard(str(name)) for name in frame.columns]])]
+    blocks = [_csv_lines([[_csv_cell(str(name)) for name in frame.columns]])]
     for start in range(0, len(frame), _BLOCK_ROWS):
         columns = [_csv_cells(column) for _, column in frame.iloc[start : start + _BLOCK_ROWS].items()]
-        # A line that has nothing on it would not count as a row.
-        blocks.append("".join(f"{line or _QUOTES}\n" for line in map(",".join, zip(*columns, strict=True))))
+        blocks.append(_csv_lines(zip(*columns, strict=True)))
     return "".join(blocks)
 
 
@@ -56,19 +55,11 @@ def _csv_cells(column: "pd.Series[Any]") -> list[str]:
     """pydantic writes the shortest exact digits of a number ten times as fast as Python does."""
     from pydantic_core import to_json
 
+    cells = (column.astype(object).where(column.notna(), None) if column.hasnans else column).tolist()
     if column.dtype.kind in "iuf":
-        text = to_json(
-            (column.astype(object).where(column.notna(), None) if column.hasnans else column).tolist()
-        )
-        return text.decode()[1:-1].replace("null", "").replace("Infinity", "inf").split(",")
-    cells = column.astype(object).where(column.notna(), "").tolist()
-    written = functools.cache(_quoted)
-    return [written(cell) if isinstance(cell, str) else _quoted(str(cell)) for cell in cells]
-
-
-def _quoted(text: str) -> str:
-    text = guard(text)
-    return '"' + text.replace('"', _QUOTES) + '"' if _SPECIAL.search(text) else text
+        return to_json(cells).decode()[1:-1].replace("null", "").replace("Infinity", "inf").split(",")
+    written = functools.cache(_csv_cell)
+    return [written(cell) if isinstance(cell, str) else _csv_cell(cell) for cell in cells]
 
 
 def plain(value: Any) -> Any:

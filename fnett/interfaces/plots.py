@@ -48,15 +48,15 @@ def new_panels(count: int) -> tuple[Figure, list[Axes]]:
     return figure, [figure.add_subplot(rows, columns, place + 1) for place in range(count)]
 
 
-def membership_figure(variables: Iterable[tuple[str, Mapping[str, tuple[Floats, Floats]]]]) -> Figure:
-    """A panel for each named variable, with the points and degrees of each of its words."""
+def membership_figure(variables: Iterable[tuple[str, list[tuple[str, Floats, Floats]]]]) -> Figure:
+    """A panel for each named variable, with each of its sets as a word, points and degrees."""
     shown, colours = list(variables), len(rcParams["axes.prop_cycle"])
     figure = new_figure(height=0.3 + 1.3 * len(shown))
     for axes, (name, sets) in zip(figure.subplots(len(shown), squeeze=False)[:, 0], shown, strict=True):
-        for place, (word, line) in enumerate(sets.items()):
+        for place, (word, points, degrees) in enumerate(sets):
             # A set such as `at least high` lies on top of its word.
             dashed = place >= colours or word.startswith(("at least", "at most"))
-            axes.plot(*line, "--" if dashed else "-", label=literal(word[:30]))
+            axes.plot(points, degrees, "--" if dashed else "-", label=literal(word[:30]))
         axes.set(xlabel=literal(name[:60]), xmargin=0.01, ylim=(0, 1.05), yticks=[0, 1])
         if len(sets) <= _MOST_NAMED_SETS:
             columns = math.ceil(len(sets) / _LEGEND_ROWS)

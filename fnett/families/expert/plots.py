@@ -26,9 +26,9 @@ def membership_functions(system: System) -> Iterator[Plot]:
     yield Plot("membership functions", f"The sets{count}, with the words that name them.", figure)
 
 
-def _sets(variable: Variable) -> dict[str, tuple[Floats, Floats]]:
+def _sets(variable: Variable) -> list[tuple[str, Floats, Floats]]:
     points, degrees = memberships(variable)
-    return {term.name: (points, degree) for term, degree in zip(variable.terms, degrees, strict=True)}
+    return [(term.name, points, degree) for term, degree in zip(variable.terms, degrees, strict=True)]
 
 
 def response(model: ExpertMap, names: Names) -> Iterator[Plot]:

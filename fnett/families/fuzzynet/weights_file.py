@@ -28,7 +28,7 @@ class _WeightRows:
         self._names = {side: self.table.texts(side) for side in ("from", "to")}
         self.activations = [fold_name(text) for text in self.table.texts("activation")]
         layers: dict[float, dict[tuple[str, str], list[int]]] = defaultdict(lambda: defaultdict(list))
-        keys = zip(self.table.numbers(["layer"])[:, 0], self._names["to"], self._names["from"], strict=True)
+        keys = zip(self.table.column("layer"), self._names["to"], self._names["from"], strict=True)
         for row, (layer, unit, source) in enumerate(keys):
             layers[layer][fold_name(unit), fold_name(source)].append(row)
         self.layers = [layers[number] for number in sorted(layers)]

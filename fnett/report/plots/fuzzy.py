@@ -64,11 +64,11 @@ def _membership_functions(variables: Mapping[str, LinguisticVariable]) -> Plot:
     return Plot("membership functions", f"The words{count}, as fuzzy numbers.", figure)
 
 
-def _sets(words: LinguisticVariable) -> dict[str, tuple[Floats, Floats]]:
+def _sets(words: LinguisticVariable) -> list[tuple[str, Floats, Floats]]:
     numbers = words.numbers(SCORED_CUTS)
     degrees = np.r_[0, numbers.alphas, numbers.alphas[::-1], 0]
     outlines = zip(words.labels, numbers.outline, strict=True)
-    return {label: (np.pad(outline, 1, mode="edge"), degrees) for label, outline in outlines}
+    return [(label, np.pad(outline, 1, mode="edge"), degrees) for label, outline in outlines]
 
 
 def _bands(predictions: pd.DataFrame, targets: tuple[str, ...], part: str) -> Plot:

@@ -71,7 +71,7 @@ class StructureSearch:
         self.folds, self.limits, self.rng, self.on_step = affordable(folds), limits, rng, on_step
         self.sample, self.unstable = folds[0].scaled, folds[0].unstable
         self.tried: dict[Structure, list[Candidate]] = {}
-        self.work, self._bent_before = Work(), False
+        self.work = Work()
         self._subspaces = functools.cache(functools.partial(Subspace.several, self.sample))
         self._held_out: dict[Structure, FoldErrors] = {}
 
@@ -142,17 +142,11 @@ class StructureSearch:
         )
 
     def bend(self, linear: Structure, states: int | None, units: int | None, ridge: float | None) -> bool:
-        """Search for whichever of these is None. False if no network promises more than the linear model.
-
-        A further call starts afresh.
-        """
+        """Search for whichever of these is None. False if no network promises more than the linear model."""
         first, bar = self._first_bent(linear, units, ridge), self.best(linear).criterion
         self.tried = {
-            s: found
-            for s, found in self.tried.items()
-            if replace(s.linear, states=linear.states) == linear and not (self._bent_before and s.units)
+            s: found for s, found in self.tried.items() if replace(s.linear, states=linear.states) == linear
         }
-        self._bent_before = True
         orders = [order for order in self.orders(states) if order >= len(linear.integrated)]
         best = self._climb(first, orders)
         if self.best(best).criterion > bar and self._can_afford(first):
@@ -182,6 +176,10 @@ class StructureSearch:
         if ridge is None and not vary({"ridge": _FIRST_RIDGE / 4}):
             vary({"ridge": _FIRST_RIDGE * 4})
         return True
+
+    def forget_networks(self) -> None:
+        """So that `bend` starts afresh. The linear models stay."""
+        self.tried = {structure: found for structure, found in self.tried.items() if not structure.units}
 
     def restart(self, networks: int) -> None:
         """Give the leading structures more starts: about as many as the ensemble has `networks`."""

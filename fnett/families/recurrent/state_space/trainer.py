@@ -100,10 +100,10 @@ class StateSpace(DynamicTrainer):
         errors = search.linear_held_out(linear)
         finalists = [_Finalist([search.best(linear)], errors, errors)]
 
-        def bend() -> bool:
+        def bend() -> None:
             """Add networks to the finalists, if they do better than the linear model."""
             if not search.bend(linear, states, units, ridge) and not units:
-                return False
+                return
             cost = data.outputs[:_GROWING_ROWS].size * search.ranked()[0].structure.weights(len(limits)) ** 2
             count = min(self.networks, max(int(_ENSEMBLE_COST / cost), _FEWEST_NETWORKS))
             search.restart(count)
@@ -111,9 +111,9 @@ class StateSpace(DynamicTrainer):
             found = _Finalist(candidates, *search.held_out(candidates[:_FEWEST_NETWORKS]))
             if units or errors.score > AS_GOOD * found.together.score + ROUNDING:
                 finalists[:] = [found] if units else [found, *finalists]
-            return finalists[0] is found
 
-        bent = units != 0 and bend()
+        if units != 0:
+            bend()
 
         # No lags make an exact sum, and held-out runs are too short to show what that costs.
         if (states, units, ridge) == (None, None, None) and not linear.integrated:
@@ -124,7 +124,9 @@ class StateSpace(DynamicTrainer):
             if rival.probe().beats(finalists[0].together, share):
                 fit, by_lags = Narx(networks=self.networks).fit_with(rival, data, on_step)
                 for _ in range(_RETRIES if by_lags.beats(errors, *_NARX_LEAD) else 0):
-                    bent = bent or bend()
+                    if len(finalists) == 1:  # only the linear model
+                        search.forget_networks()
+                        bend()
                 if by_lags.beats(finalists[0].together, *_NARX_LEAD):
                     return replace(fit, chosen={"form": "narx", **fit.chosen})
 
